@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(voxheat VERSION 0.1.0 DESCRIPTION "Heat in voxel worlds, on any number of MPI ranks" LANGUAGES C CXX)
+
+option(VOXHEAT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/component.cmake)
+
+add_subdirectory(src)
+
+if(VOXHEAT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

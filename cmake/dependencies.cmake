@@ -1,0 +1,21 @@
+# Everything comes from the system, or from a cluster's modules. Nothing is downloaded.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+if(DEFINED ENV{PETSC_DIR})
+  list(APPEND CMAKE_PREFIX_PATH "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}" "$ENV{PETSC_DIR}")
+endif()
+pkg_search_module(PETSC REQUIRED IMPORTED_TARGET PETSc petsc)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial; install libhdf5-openmpi-dev or load a parallel HDF5")
+endif()

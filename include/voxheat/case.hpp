@@ -1,0 +1,153 @@
+// A case: all that a simulation needs to know. SI units throughout, and every temperature is in kelvin.
+// Each `where` is "file:line" for messages, and may stay empty in a case built in code.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "voxheat/bodies.hpp"
+#include "voxheat/image.hpp"
+#include "voxheat/series.hpp"
+#include "voxheat/shapes.hpp"
+#include "voxheat/sources.hpp"
+
+namespace voxheat {
+
+enum class Storage { exact, compact };
+
+struct World {
+  Point spacing{};
+  Voxel size{};
+  Point origin{};
+  std::string fill = "void";
+  double temperature = 300;
+  double resilience_rate = 1e5;  ///< W/(m3 K) at resilience 1.
+  Storage storage = Storage::exact;
+  /// The boundaries beyond x_min, x_max, y_min, y_max, z_min and z_max.
+  std::array<std::string, 6> sides{"void", "void", "void", "void", "void", "void"};
+  std::string where;
+};
+
+struct Melting {
+  double latent_heat = 0;  ///< J/m3, taken up evenly between the two temperatures.
+  double solidus = 0;
+  double liquidus = 0;
+};
+
+struct Material {
+  std::string name;
+  std::variant<double, std::array<double, 3>, Table> conductivity;  ///< W/(m K): one value, one per axis, or a table.
+  std::optional<Table> heat_capacity;                               ///< J/(m3 K). Only a steady run does without.
+  std::optional<Melting> melting;
+  std::optional<double> temperature;          ///< At the start; the world's if left out.
+  std::optional<double> default_temperature;  ///< What resilience pulls toward; `temperature` if left out.
+  double resilience = 0;
+  std::string where;
+};
+
+/// Surroundings, which act on every solid face that touches them.
+struct Boundary {
+  std::string name;
+  std::optional<Series> temperature;  ///< Without `h` and `emissivity`, the surface is held at it.
+  std::optional<double> h;            ///< W/(m2 K)
+  std::optional<double> emissivity;
+  std::optional<Series> flux;  ///< W/m2 into the solid.
+  std::string where;
+};
+
+/// The pixel values from `first` to `last` become `fill`.
+struct Label {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  std::string fill;
+};
+
+struct Image {
+  std::shared_ptr<const ImageSource> source;
+  std::vector<Label> labels;  ///< No two overlap, and together they cover the image's values.
+  Voxel offset{};
+};
+
+/// Painted in order, later over earlier.
+struct Region {
+  std::string name;
+  std::variant<Shape, Image> form;
+  std::optional<std::string> fill;  ///< A material, a boundary or "void". An image has labels instead.
+  std::optional<double> temperature;
+  std::optional<double> default_temperature;
+  std::optional<double> time;  ///< Makes it an edit, painted before the first step that starts at or after this.
+  std::string where;
+};
+
+struct Probe {
+  std::string name;
+  Point at{};
+  std::string where;
+};
+
+struct Time {
+  double step = 0;
+  double end = 0;  ///< May be infinite for a program that does its own stepping.
+  bool steady = false;
+};
+
+enum class Matrix { sections, aij };
+
+struct SolverSettings {
+  double tolerance = 1e-8;
+  Matrix matrix = Matrix::sections;
+};
+
+enum class FieldArray { temperature, material, heat_flux, awake, rank, peak_temperature, peak_time, liquid_fraction };
+enum class Extent { all, disturbed };
+
+struct OutputSettings {
+  std::optional<double> every;
+  bool fields = true;
+  std::vector<FieldArray> arrays{FieldArray::temperature, FieldArray::material, FieldArray::heat_flux,
+                                 FieldArray::awake, FieldArray::rank};
+  std::optional<Extent> extent;  ///< If left out, `all` up to 2^27 voxels.
+};
+
+struct CheckpointSettings {
+  std::optional<double> every;
+  double wall_every = 1800;
+};
+
+struct CatalystSettings {
+  std::vector<std::string> scripts;
+  std::optional<double> every;
+  std::string where;
+};
+
+/// Only for what is read and written.
+enum class TemperatureUnit { kelvin, celsius };
+
+struct Case {
+  std::string title;
+  TemperatureUnit temperature_unit = TemperatureUnit::kelvin;
+  std::optional<World> world;
+  std::vector<Material> materials;
+  std::vector<Boundary> boundaries;
+  std::vector<Region> regions;
+  std::vector<Source> sources;
+  std::vector<Body> bodies;
+  std::vector<std::shared_ptr<const BodyList>> body_lists;
+  std::vector<Air> air;
+  double rod_constant = 1;  ///< W/K between two overlapping bodies.
+  std::vector<Probe> probes;
+  Time time;
+  std::optional<double> sleep_threshold;  ///< K; if left out 0.001, or 0.1 with compact storage.
+  SolverSettings solver;
+  OutputSettings output;
+  CheckpointSettings checkpoint;
+  std::optional<CatalystSettings> catalyst;
+  std::optional<double> memory_limit;  ///< Bytes that one rank may use; its share of the node's memory if left out.
+};
+
+}  // namespace voxheat

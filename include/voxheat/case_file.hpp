@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+struct CaseFile {
+  Case description;
+  std::string text;  ///< The case as TOML, with the overrides applied and the paths made absolute.
+  std::vector<std::string> warnings;
+  /// Every setting that shapes the results, by key, with each input file as a hash of its content. Two cases with
+  /// equal fingerprints differ only in their title, their end, and what they write and when.
+  std::map<std::string, std::string> fingerprint;
+};
+
+/// Reads and checks a case file. Each override is "KEY=VALUE", as for `--set`. Not collective. Throws InputError.
+[[nodiscard]] CaseFile read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+
+}  // namespace voxheat

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "voxheat/series.hpp"
+#include "voxheat/shapes.hpp"
+
+namespace voxheat {
+
+/// What a dynamic source writes into its voxel before a step.
+struct VoxelState {
+  Point at{};                                 ///< Any point of the voxel.
+  double temperature = 0;                     ///< K
+  std::optional<double> default_temperature;  ///< K; `temperature` if left out.
+  std::optional<double> conductivity;         ///< W/(m K); the voxel's own if left out.
+  std::optional<double> resilience;           ///< 0 to 1; the voxel's own if left out.
+  double joules = 0;                          ///< Heat of its own making, which warms it before it is written.
+};
+
+/// A source that owns one voxel: a furnace, a torch, a block of ice. Every rank holds a copy and makes the same calls
+/// on it, so it must answer alike on all of them.
+class DynamicSource {
+ public:
+  virtual ~DynamicSource() = default;
+  /// Called before the step from `time` to `time + dt`. No answer means that it is off, and the voxel gets its old
+  /// properties back and keeps its heat.
+  [[nodiscard]] virtual std::optional<VoxelState> write(double time, double dt) = 0;
+  /// Called after a step in which it wrote to a solid voxel: the voxel's new temperature less the written one.
+  virtual void add_temperature(double kelvin) = 0;
+  /// K
+  [[nodiscard]] virtual double temperature() const = 0;
+};
+
+/// The built-in dynamic source.
+struct Block {
+  Point at{};
+  double temperature = 0;
+  std::optional<double> default_temperature;
+  std::optional<double> conductivity;
+  std::optional<double> resilience;
+  Series power;        ///< W
+  bool reset = false;  ///< Back to `temperature` before each step.
+};
+
+/// Power shared evenly by the solid voxels of a shape.
+struct Heater {
+  Shape shape;
+  Series power;  ///< W
+};
+
+/// A straight, steady piece of a scan path. A dwell has `from == to`.
+struct PathSegment {
+  double start = 0;  ///< s
+  double end = 0;    ///< s; later than `start`.
+  Point from{};
+  Point to{};
+  double power = 0;  ///< W, before absorptivity.
+};
+
+/// The bead that a beam lays down along its powered path.
+struct Deposit {
+  std::string material;
+  double width = 0;
+  double height = 0;
+  std::optional<double> temperature;  ///< K; the material's if left out.
+};
+
+/// The lower half of a Gaussian that follows a path.
+struct Beam {
+  std::vector<PathSegment> path;  ///< In order of time, never overlapping. There is no power outside them.
+  Point sigma{};                  ///< Standard deviations, m.
+  double absorptivity = 0;
+  std::optional<Deposit> deposit;
+};
+
+struct Source {
+  std::string name;
+  std::variant<Block, Heater, Beam> kind;
+  double on = 0;  ///< s
+  double off = std::numeric_limits<double>::infinity();
+  std::string where;  ///< "file:line", for messages.
+};
+
+}  // namespace voxheat

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "geometry/grid.hpp"
+#include "voxheat/shapes.hpp"
+
+namespace voxheat {
+
+class MeshIndex;
+
+enum class Cover { none, some, all };
+
+/// The voxels of a grid that a shape covers: those whose centers lie inside it or on its surface.
+class Footprint {
+ public:
+  /// Throws InputError, placed at `where`, for a mesh that is not closed. Only a mesh allocates.
+  Footprint(const Shape& shape, const Grid& grid, const std::string& where = {});
+
+  /// Holds every covered voxel, and lies inside the world. For a Box it is exactly the covered voxels.
+  [[nodiscard]] const VoxelBox& bounds() const { return bounds_; }
+  [[nodiscard]] bool is_box() const { return std::holds_alternative<Box>(shape_); }
+
+  /// Never wrong about `none` or `all`, and quick for a box of any size. `some` means that it does not know.
+  [[nodiscard]] Cover classify(const VoxelBox& box) const;
+  /// Sets `covered` to 1 or 0 for each voxel of `box`, x fastest. The box may reach beyond the world.
+  void rasterize(const VoxelBox& box, std::span<std::uint8_t> covered) const;
+
+  /// The smallest box around the shape itself, in meters.
+  [[nodiscard]] Box extent() const;
+  /// Of the shape itself, in m3.
+  [[nodiscard]] double volume() const;
+
+ private:
+  Shape shape_;
+  Grid grid_;
+  VoxelBox bounds_;
+  std::shared_ptr<const MeshIndex> mesh_;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,109 @@
+// Voxel boxes, and where the voxels lie in space.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "voxheat/shapes.hpp"
+
+namespace voxheat {
+
+constexpr bool is_empty(const VoxelBox& box) {
+  return box.high[0] <= box.low[0] || box.high[1] <= box.low[1] || box.high[2] <= box.low[2];
+}
+
+constexpr int extent(const VoxelBox& box, int axis) { return box.high[axis] - box.low[axis]; }
+
+/// A double, because the largest world has 2^72 voxels.
+constexpr double voxel_count(const VoxelBox& box) {
+  return is_empty(box) ? 0 : static_cast<double>(extent(box, 0)) * extent(box, 1) * extent(box, 2);
+}
+
+constexpr bool contains(const VoxelBox& box, const Voxel& voxel) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (voxel[axis] < box.low[axis] || voxel[axis] >= box.high[axis]) return false;
+  }
+  return true;
+}
+
+constexpr VoxelBox intersection(VoxelBox a, const VoxelBox& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.low[axis] = std::max(a.low[axis], b.low[axis]);
+    a.high[axis] = std::min(a.high[axis], b.high[axis]);
+  }
+  return a;
+}
+
+constexpr VoxelBox grown(VoxelBox box, int margin) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.low[axis] -= margin;
+    box.high[axis] += margin;
+  }
+  return box;
+}
+
+constexpr VoxelBox box_of(const Voxel& voxel) { return {voxel, {voxel[0] + 1, voxel[1] + 1, voxel[2] + 1}}; }
+
+/// Where `voxel` is in an array over `box`, x fastest.
+constexpr std::size_t offset_in(const VoxelBox& box, const Voxel& voxel) {
+  const std::size_t line = static_cast<std::size_t>(voxel[2] - box.low[2]) * extent(box, 1) + (voxel[1] - box.low[1]);
+  return line * extent(box, 0) + (voxel[0] - box.low[0]);
+}
+
+/// Visits the voxels of a box, x fastest.
+template <class Visit>
+constexpr void for_each_voxel(const VoxelBox& box, Visit&& visit) {
+  for (int z = box.low[2]; z < box.high[2]; ++z) {
+    for (int y = box.low[1]; y < box.high[1]; ++y) {
+      for (int x = box.low[0]; x < box.high[0]; ++x) visit(Voxel{x, y, z});
+    }
+  }
+}
+
+struct Grid {
+  /// In voxels. A point this near to a face or a surface lies on it, however its decimals were rounded.
+  static constexpr double slack = 1e-7;
+
+  Point origin{};
+  Point spacing{};
+  Voxel size{};
+
+  [[nodiscard]] constexpr VoxelBox box() const { return {{0, 0, 0}, size}; }
+  [[nodiscard]] constexpr double volume() const { return spacing[0] * spacing[1] * spacing[2]; }
+  [[nodiscard]] constexpr double face_area(int axis) const { return spacing[(axis + 1) % 3] * spacing[(axis + 2) % 3]; }
+
+  /// A coordinate in voxels from the origin.
+  [[nodiscard]] constexpr double position(int axis, double meters) const {
+    return (meters - origin[axis]) / spacing[axis];
+  }
+  [[nodiscard]] constexpr double center(int axis, int index) const {
+    return origin[axis] + (index + 0.5) * spacing[axis];
+  }
+  [[nodiscard]] constexpr Point center(const Voxel& voxel) const {
+    return {center(0, voxel[0]), center(1, voxel[1]), center(2, voxel[2])};
+  }
+
+  /// A point on a face belongs to the voxel above it. Points beyond the world give -1 or `size`.
+  [[nodiscard]] Voxel voxel_at(const Point& point) const {
+    Voxel voxel{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double index = std::floor(position(axis, point[axis]) + slack);
+      voxel[axis] = static_cast<int>(std::clamp<double>(index, -1, size[axis]));
+    }
+    return voxel;
+  }
+
+  /// The world's voxels whose centers lie in `bounds` or on its surface.
+  [[nodiscard]] VoxelBox centers_in(const Box& bounds) const {
+    VoxelBox voxels;
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto clamped = [&](double index) { return static_cast<int>(std::clamp<double>(index, 0, size[axis])); };
+      voxels.low[axis] = clamped(std::ceil(position(axis, bounds.min[axis]) - 0.5 - slack));
+      voxels.high[axis] = clamped(std::floor(position(axis, bounds.max[axis]) + 0.5 + slack));
+    }
+    return voxels;
+  }
+};
+
+}  // namespace voxheat

@@ -1,0 +1,118 @@
+// Sections of 16^3 voxels: where one lies in the world, and where a voxel lies in it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "geometry/grid.hpp"
+
+namespace voxheat {
+
+inline constexpr int section_edge = 16;
+inline constexpr int face_voxels = section_edge * section_edge;
+inline constexpr int section_voxels = face_voxels * section_edge;
+inline constexpr std::array<int, 3> axis_stride{1, section_edge, face_voxels};
+
+/// Faces are numbered x_min, x_max, y_min, y_max, z_min, z_max.
+inline constexpr int face_count = 6;
+constexpr int axis_of(int face) { return face / 2; }
+constexpr bool is_high(int face) { return face % 2 == 1; }
+constexpr int opposite(int face) { return face ^ 1; }
+
+constexpr int coordinate(int index, int axis) { return (index >> (4 * axis)) & 15; }
+constexpr bool lies_on(int face, int index) { return coordinate(index, axis_of(face)) == (is_high(face) ? 15 : 0); }
+/// How far the voxel beyond `face` is from a voxel, inside a section.
+constexpr int stride_to(int face) { return is_high(face) ? axis_stride[axis_of(face)] : -axis_stride[axis_of(face)]; }
+
+/// The voxel at place `spot` of a face. Opposite faces list their spots alike.
+constexpr int face_voxel(int face, int spot) {
+  const int depth = is_high(face) ? 15 : 0;
+  if (axis_of(face) == 0) return spot * 16 + depth;
+  if (axis_of(face) == 1) return (spot & 15) + depth * 16 + (spot >> 4) * 256;
+  return spot + depth * 256;
+}
+
+/// The inverse of `face_voxel`.
+constexpr int face_spot(int face, int index) {
+  if (axis_of(face) == 0) return index >> 4;
+  if (axis_of(face) == 1) return (index & 15) + (index >> 8) * 16;
+  return index & 255;
+}
+
+/// A section's place on the Morton curve: the bits of its three 20-bit coordinates, interleaved.
+enum class SectionKey : std::uint64_t {};
+
+constexpr std::uint64_t bits(SectionKey key) { return static_cast<std::uint64_t>(key); }
+
+/// Later on the curve than any section.
+inline constexpr SectionKey end_of_curve{std::uint64_t{1} << 60};
+
+namespace morton {
+
+inline constexpr std::uint64_t x_bits = 0x0249249249249249;
+
+constexpr std::uint64_t spread(std::uint64_t v) {
+  v = (v | v << 32) & 0x001f00000000ffff;
+  v = (v | v << 16) & 0x001f0000ff0000ff;
+  v = (v | v << 8) & 0x100f00f00f00f00f;
+  v = (v | v << 4) & 0x10c30c30c30c30c3;
+  return (v | v << 2) & x_bits;
+}
+
+constexpr std::int32_t gather(std::uint64_t v) {
+  v &= x_bits;
+  v = (v | v >> 2) & 0x10c30c30c30c30c3;
+  v = (v | v >> 4) & 0x100f00f00f00f00f;
+  v = (v | v >> 8) & 0x001f0000ff0000ff;
+  v = (v | v >> 16) & 0x001f00000000ffff;
+  return static_cast<std::int32_t>((v | v >> 32) & 0xfffff);
+}
+
+}  // namespace morton
+
+/// `voxel` lies inside the world.
+constexpr SectionKey section_of(const Voxel& voxel) {
+  return SectionKey{morton::spread(voxel[0] >> 4) | morton::spread(voxel[1] >> 4) << 1 |
+                    morton::spread(voxel[2] >> 4) << 2};
+}
+
+constexpr int index_of(const Voxel& voxel) { return (voxel[0] & 15) + (voxel[1] & 15) * 16 + (voxel[2] & 15) * 256; }
+
+constexpr Voxel voxel_of(SectionKey key, int index) {
+  Voxel voxel{};
+  for (int axis = 0; axis < 3; ++axis) voxel[axis] = morton::gather(bits(key) >> axis) * 16 + coordinate(index, axis);
+  return voxel;
+}
+
+/// All 16^3 voxels, including any that lie beyond the world's high sides.
+constexpr VoxelBox box_of(SectionKey key) {
+  const Voxel low = voxel_of(key, 0);
+  return {low, {low[0] + 16, low[1] + 16, low[2] + 16}};
+}
+
+/// Nothing at the ends of the coordinate range.
+constexpr std::optional<SectionKey> neighbor(SectionKey key, int face) {
+  const std::uint64_t mask = morton::x_bits << axis_of(face);
+  const std::uint64_t own = bits(key) & mask;
+  if (own == (is_high(face) ? mask : 0)) return std::nullopt;
+  const std::uint64_t moved = is_high(face) ? (own | ~mask) + 1 : own - 1;
+  return SectionKey{(moved & mask) | (bits(key) & ~mask)};
+}
+
+/// Nothing at the sides of the world.
+constexpr std::optional<SectionKey> neighbor(const Grid& grid, SectionKey key, int face) {
+  const auto next = neighbor(key, face);
+  return next && contains(grid.box(), voxel_of(*next, 0)) ? next : std::nullopt;
+}
+
+/// Visits the sections that hold a voxel of `box`, which lies inside the world.
+template <class Visit>
+constexpr void for_each_section(const VoxelBox& box, Visit&& visit) {
+  if (is_empty(box)) return;
+  const VoxelBox sections{{box.low[0] >> 4, box.low[1] >> 4, box.low[2] >> 4},
+                          {(box.high[0] + 15) >> 4, (box.high[1] + 15) >> 4, (box.high[2] + 15) >> 4}};
+  for_each_voxel(sections, [&](const Voxel& at) { visit(section_of({at[0] * 16, at[1] * 16, at[2] * 16})); });
+}
+
+}  // namespace voxheat

@@ -1,0 +1,79 @@
+#include "voxheat/series.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+double between(const Series::Row& before, const Series::Row& after, double time) {
+  return before.value + (after.value - before.value) * ((time - before.time) / (after.time - before.time));
+}
+
+auto first_row_after(const std::vector<Series::Row>& rows, double time) {
+  return std::ranges::upper_bound(rows, time, {}, &Series::Row::time);
+}
+
+}  // namespace
+
+Series::Series(std::vector<Row> rows, Beyond beyond) : rows_(std::move(rows)), beyond_(beyond) {
+  const auto finite = [](const Row& row) { return std::isfinite(row.time) && std::isfinite(row.value); };
+  if (rows_.empty() || !std::ranges::all_of(rows_, finite) || !std::ranges::is_sorted(rows_, {}, &Row::time)) {
+    throw InputError("a series is empty, not finite or out of order; give finite rows whose times never fall");
+  }
+}
+
+double Series::period() const { return beyond_ == Beyond::repeat ? rows_.back().time - rows_.front().time : 0; }
+
+double Series::held_at(double time) const {
+  const auto after = first_row_after(rows_, time);
+  if (after == rows_.begin()) return after->value;
+  if (after == rows_.end()) return rows_.back().value;
+  return between(after[-1], *after, time);
+}
+
+double Series::at(double time) const {
+  if (period() == 0) return held_at(time);
+  return held_at(time - period() * std::floor((time - rows_.front().time) / period()));
+}
+
+double Series::held_integral(double from, double to, double level) const {
+  double area = 0;
+  Row left{from, held_at(from)};
+  auto next = first_row_after(rows_, from);
+  for (; next != rows_.end() && next->time < to; left = *next++) {
+    area += (next->time - left.time) * (0.5 * (left.value + next->value) - level);
+  }
+  const bool sloped = next != rows_.begin() && next != rows_.end() && to > left.time;
+  const double last = sloped ? between(next[-1], *next, to) : left.value;
+  return area + (to - left.time) * (0.5 * (left.value + last) - level);
+}
+
+double Series::integral_above(double from, double to, double level) const {
+  if (period() == 0) return held_integral(from, to, level);
+  const double first = rows_.front().time;
+  const double last = rows_.back().time;
+  const double from_turn = std::floor((from - first) / period());
+  const double to_turn = std::floor((to - first) / period());
+  from -= from_turn * period();
+  to -= to_turn * period();
+  if (from_turn == to_turn) return held_integral(from, to, level);
+  const double whole_turns = to_turn - from_turn - 1;
+  const double middle = whole_turns > 0 ? whole_turns * held_integral(first, last, level) : 0;
+  return held_integral(from, last, level) + middle + held_integral(first, to, level);
+}
+
+double Series::integral(double from, double to) const { return integral_above(from, to, 0); }
+
+double Series::mean(double from, double to) const {
+  const double level = at(from);
+  return to > from ? level + integral_above(from, to, level) / (to - from) : level;
+}
+
+double Series::min() const { return std::ranges::min(rows_, {}, &Row::value).value; }
+
+double Series::max() const { return std::ranges::max(rows_, {}, &Row::value).value; }
+
+}  // namespace voxheat

@@ -1,0 +1,170 @@
+#include "parallel/comm.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+// MPI counts are ints, so a longer parcel travels in pieces, which arrive in order.
+constexpr std::size_t longest_message = std::size_t{1} << 30;
+
+void receive_waiting(MPI_Comm comm, int tag, Parcels& incoming) {
+  int waiting = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, tag, comm, &waiting, &status);
+  if (!waiting) return;
+  int size = 0;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  Bytes& bytes = incoming[status.MPI_SOURCE];
+  bytes.resize(bytes.size() + size);
+  MPI_Recv(bytes.data() + bytes.size() - size, size, MPI_BYTE, status.MPI_SOURCE, tag, comm, MPI_STATUS_IGNORE);
+}
+
+Bytes describe(const std::exception_ptr& failure) {
+  Bytes bytes;
+  ByteWriter write(bytes);
+  try {
+    std::rethrow_exception(failure);
+  } catch (const InputError& error) {
+    write(true, std::string(error.what()));
+  } catch (const std::bad_alloc&) {
+    write(false, std::string("out of memory; use more nodes or a smaller case"));
+  } catch (const std::exception& error) {
+    write(false, std::string(error.what()));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Comm::Comm(MPI_Comm parent) {
+  MPI_Comm_dup(parent, &comm_);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+Comm::~Comm() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (!finalized) MPI_Comm_free(&comm_);
+}
+
+int Comm::ranks_on_node() const {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int count = 1;
+  MPI_Comm_size(node, &count);
+  MPI_Comm_free(&node);
+  return count;
+}
+
+void Comm::reduce(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const {
+  if (size_ > 1 && count > 0) MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, comm_);
+}
+
+bool Comm::any(bool mine) const { return sum(std::int64_t{mine}) > 0; }
+
+double Comm::max(double mine) const {
+  max_each({&mine, 1});
+  return mine;
+}
+
+std::int64_t Comm::sum(std::int64_t mine) const {
+  sum_each({&mine, 1});
+  return mine;
+}
+
+double Comm::sum(ExactSum mine) const {
+  sum_each({&mine, 1});
+  return mine.value();
+}
+
+std::int64_t Comm::sum_before(std::int64_t mine) const {
+  std::int64_t through_me = 0;
+  MPI_Scan(&mine, &through_me, 1, MPI_INT64_T, MPI_SUM, comm_);
+  return through_me - mine;
+}
+
+void Comm::max_each(std::span<double> values) const { reduce(values.data(), values.size(), MPI_DOUBLE, MPI_MAX); }
+
+void Comm::sum_each(std::span<std::int64_t> values) const {
+  reduce(values.data(), values.size(), MPI_INT64_T, MPI_SUM);
+}
+
+void Comm::sum_each(std::span<std::uint64_t> values) const {
+  reduce(values.data(), values.size(), MPI_UINT64_T, MPI_SUM);
+}
+
+void Comm::sum_each(std::span<ExactSum> sums) const {
+  for (ExactSum& one : sums) one.carry();
+  reduce(sums.data(), sums.size() * ExactSum::words, MPI_INT64_T, MPI_SUM);
+}
+
+void Comm::merge(std::span<std::byte> values) const { reduce(values.data(), values.size(), MPI_BYTE, MPI_BOR); }
+
+void Comm::broadcast(Bytes& bytes, int root) const {
+  std::uint64_t size = bytes.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm_);
+  bytes.resize(size);
+  for (std::size_t done = 0; done < size; done += longest_message) {
+    MPI_Bcast(bytes.data() + done, static_cast<int>(std::min(size - done, longest_message)), MPI_BYTE, root, comm_);
+  }
+}
+
+Bytes Comm::all_gather_bytes(std::span<const std::byte> mine) const {
+  const int my_size = static_cast<int>(mine.size());
+  std::vector<int> sizes(size_);
+  std::vector<int> starts(size_);
+  MPI_Allgather(&my_size, 1, MPI_INT, sizes.data(), 1, MPI_INT, comm_);
+  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+  Bytes all(starts.back() + sizes.back());
+  if (all.empty()) return all;
+  MPI_Allgatherv(mine.data(), my_size, MPI_BYTE, all.data(), sizes.data(), starts.data(), MPI_BYTE, comm_);
+  return all;
+}
+
+// The nonblocking consensus of Hoefler, Siebert and Lumsdaine: a rank joins a barrier once its own parcels have been
+// taken, and keeps receiving until all have joined. Tags alternate, since a quick rank may begin the next delivery.
+Parcels Comm::deliver(Parcels outgoing) const {
+  Parcels incoming;
+  if (auto own = outgoing.extract(rank_)) incoming.insert(std::move(own));
+  if (size_ == 1) return incoming;
+
+  const int tag = deliveries_ ^= 1;
+  std::vector<MPI_Request> sends;
+  for (const auto& [peer, bytes] : outgoing) {
+    for (std::size_t done = 0; done < bytes.size(); done += longest_message) {
+      const int size = static_cast<int>(std::min(bytes.size() - done, longest_message));
+      MPI_Issend(bytes.data() + done, size, MPI_BYTE, peer, tag, comm_, &sends.emplace_back());
+    }
+  }
+  for (int taken = 0; !taken;) {
+    receive_waiting(comm_, tag, incoming);
+    MPI_Testall(static_cast<int>(sends.size()), sends.data(), &taken, MPI_STATUSES_IGNORE);
+  }
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(comm_, &barrier);
+  for (int all_joined = 0; !all_joined;) {
+    receive_waiting(comm_, tag, incoming);
+    MPI_Test(&barrier, &all_joined, MPI_STATUS_IGNORE);
+  }
+  return incoming;
+}
+
+void Comm::share_failure(const std::exception_ptr& failure) const {
+  const int first = static_cast<int>(min(failure ? rank_ : size_));
+  if (first == size_) return;
+  Bytes bytes = rank_ == first ? describe(failure) : Bytes{};
+  broadcast(bytes, first);
+  ByteReader read(bytes);
+  const bool bad_input = read.take<bool>();
+  const auto message = read.take<std::string>();
+  if (bad_input) throw InputError(message);
+  throw RunError(message);
+}
+
+}  // namespace voxheat

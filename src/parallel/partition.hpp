@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "geometry/section_key.hpp"
+
+namespace voxheat {
+
+/// Cuts of the space-filling curve, one piece to a rank. Every section has an owner, stored or not.
+class Partition {
+ public:
+  /// Gives each rank an equal share of `keys`, which are sorted.
+  Partition(std::span<const SectionKey> keys, int ranks);
+
+  [[nodiscard]] int owner(SectionKey key) const {
+    return static_cast<int>(std::ranges::upper_bound(starts_, key) - starts_.begin()) - 1;
+  }
+  [[nodiscard]] int ranks() const { return static_cast<int>(starts_.size()) - 1; }
+  /// The part of the sorted `keys` that `rank` owns.
+  [[nodiscard]] std::span<const SectionKey> share(std::span<const SectionKey> keys, int rank) const;
+  /// The most of the sorted `keys` that any rank owns.
+  [[nodiscard]] std::int64_t largest_share(std::span<const SectionKey> keys) const;
+
+ private:
+  std::vector<SectionKey> starts_;
+};
+
+/// Which sections are awake and who owns what. Every rank holds the same copy, at 8 bytes for each awake section,
+/// so that both ends of an exchange can plan it without a word.
+struct Directory {
+  std::vector<SectionKey> awake;  ///< Sorted.
+  Partition partition;
+
+  [[nodiscard]] bool is_awake(SectionKey key) const { return std::ranges::binary_search(awake, key); }
+  /// Blocks of 8^`level` sections are keyed by the leading bits that their sections share. A block exists if one of
+  /// its sections is awake, and belongs to the owner of the first.
+  [[nodiscard]] std::optional<int> block_owner(SectionKey block, int level) const;
+};
+
+/// The label of a face in a halo exchange.
+constexpr std::uint64_t face_label(SectionKey key, int face) { return bits(key) << 3 | static_cast<unsigned>(face); }
+
+inline void sort_unique(std::vector<SectionKey>& keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+}
+
+}  // namespace voxheat

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+
+set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1)
+
+add_library(voxheat_test_main OBJECT support/main.cpp)
+voxheat_compile_options(voxheat_test_main)
+target_link_libraries(voxheat_test_main PUBLIC GTest::gmock MPI::MPI_CXX)
+target_include_directories(voxheat_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(voxheat_test_main PUBLIC VOXHEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# The tests of one folder of src/, run once on each of the given rank counts.
+function(voxheat_unit_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  voxheat_compile_options(test_${name})
+  target_compile_options(test_${name} PRIVATE -O1)
+  target_link_libraries(test_${name} PRIVATE voxheat_${name} voxheat_test_main)
+  foreach(ranks ${ARGN})
+    add_test(NAME ${name}.ranks${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name}.ranks${ranks} PROPERTIES ENVIRONMENT "${test_environment}" LABELS unit
+                                                          PROCESSORS ${ranks} TIMEOUT 900)
+  endforeach()
+endfunction()
+
+voxheat_unit_tests(geometry 1)
+voxheat_unit_tests(world 1)
+voxheat_unit_tests(parallel 1 2 3)
+voxheat_unit_tests(solver 1 2 3)
+voxheat_unit_tests(heat 1 2 3)
+voxheat_unit_tests(bodies 1 2 3)
+voxheat_unit_tests(simulation 1 2 3)
+voxheat_unit_tests(input 1)
