@@ -1,0 +1,18 @@
+// The ranges of pixel values that name the phases of an image.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+/// Reads "85", "0-89" or "-1000--200". `where` starts the message of the InputError for anything else.
+[[nodiscard]] Label parse_label(std::string_view values, std::string fill, const std::string& where);
+
+/// Throws InputError if two labels hold one value.
+void check_disjoint(std::span<const Label> labels, const std::string& where);
+
+}  // namespace voxheat

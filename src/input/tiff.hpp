@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "voxheat/image.hpp"
+
+namespace voxheat {
+
+/// Opens a TIFF stack: one multi-page file, or a folder of slices in natural order. Every page is looked at, but no
+/// pixel is decoded until it is read. The result serves one thread at a time. Not collective. Throws InputError.
+[[nodiscard]] std::shared_ptr<const ImageSource> open_image(const std::filesystem::path& path);
+
+}  // namespace voxheat
