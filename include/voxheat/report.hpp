@@ -1,0 +1,109 @@
+// What a simulation tells. Every report is the same on all ranks; temperatures are in kelvin.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace voxheat {
+
+struct StepReport {
+  std::int64_t awake = 0;       ///< Sections solved.
+  std::int64_t iterations = 0;  ///< Of CG, over all solves of the step.
+  std::vector<std::string> notices;
+};
+
+/// Joules since the start; watts in a steady run.
+struct Energy {
+  double stored = 0;
+  double boundaries = 0;
+  double sources = 0;
+  double resilience = 0;
+  double edits = 0;
+
+  [[nodiscard]] double imbalance() const { return stored - (boundaries + sources + resilience + edits); }
+};
+
+/// The surface temperatures are NaN while no solid touches the boundary.
+struct BoundaryReading {
+  double heat_flow = 0;  ///< W into the solid.
+  double area = 0;       ///< m2
+  double surface_min = 0;
+  double surface_max = 0;
+};
+
+/// The extent of the voxels at or above their liquidus that are nearest to one beam, in meters.
+struct Pool {
+  std::string name;   ///< The beam's.
+  double length = 0;  ///< Along the beam's travel.
+  double width = 0;
+  double depth = 0;
+};
+
+/// What is cheap enough to read after every step. Lists keep their length through a run.
+struct Readings {
+  std::vector<double> probes;               ///< As in the case; NaN while a probe is outside the solid.
+  std::vector<double> bodies;               ///< As in `Case::bodies`; NaN once removed.
+  std::vector<BoundaryReading> boundaries;  ///< As in the case.
+  std::vector<Pool> pools;                  ///< One for each beam, if a material melts.
+  Energy energy;
+  double hottest = 0;  ///< Of the awake voxels; NaN if there are none.
+};
+
+struct NamedTemperature {
+  std::string name;
+  double temperature = 0;
+};
+
+struct AirSummary {
+  std::string name;
+  std::int64_t count = 0;
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+};
+
+struct SourceSummary {
+  std::string name;
+  double energy = 0;       ///< J given to the solid; W in a steady run.
+  double missed = 0;       ///< J that found no solid.
+  double temperature = 0;  ///< Of a dynamic source; NaN for the others.
+};
+
+struct SectionCounts {
+  std::int64_t awake = 0;
+  std::int64_t awake_peak = 0;
+  double awake_mean = 0;
+  std::int64_t stored = 0;
+  double balance = 1;  ///< The busiest rank's share of the awake sections over the mean share, through all steps.
+};
+
+struct Summary {
+  Readings readings;
+  bool covers_all = true;      ///< Past 2^32 voxels, the figures on voxels cover only the disturbed sections.
+  std::uint64_t digest = 0;    ///< Of every bit of the temperatures of voxels and bodies.
+  double temperature_min = 0;  ///< Of the solid voxels; NaN if there are none.
+  double temperature_max = 0;
+  std::vector<std::int64_t> material_voxels;  ///< As in the case.
+  std::vector<NamedTemperature> bodies;       ///< All that have a name.
+  std::vector<AirSummary> air;
+  std::vector<SourceSummary> sources;
+  SectionCounts sections;
+  std::int64_t iterations = 0;
+  double solver_seconds = 0;
+  std::vector<std::string> warnings;  ///< Those of the survey, then every notice of a step.
+};
+
+/// What a case comes to, found without solving anything.
+struct Survey {
+  bool covers_all = true;                     ///< As in Summary.
+  std::vector<std::int64_t> material_voxels;  ///< As in the case.
+  std::vector<double> stored_conductivity;    ///< What compact storage makes of each material's; NaN unless one number.
+  std::vector<double> boundary_area;          ///< m2, as in the case.
+  std::int64_t awake = 0;                     ///< Sections awake at the start.
+  std::int64_t bodies = 0;
+  double memory_bytes = 0;  ///< Needed at the start, over all ranks.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "parallel/comm.hpp"
+#include "parallel/partition.hpp"
+#include "solver/row_block.hpp"
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+/// Where a section's rows are in this rank's arrays. `update` may change it.
+enum class Slot : std::int32_t {};
+
+/// Sections of this rank. A key may be both removed and added; a dirty one is neither.
+struct RowChanges {
+  std::span<const SectionKey> added;
+  std::span<const SectionKey> removed;
+  std::span<const SectionKey> dirty;
+};
+
+class RowWriter {
+ public:
+  virtual ~RowWriter() = default;
+  /// Fills all of an added block, or rewrites what changed in a dirty one.
+  virtual void write(SectionKey key, RowBlock& rows) = 0;
+};
+
+/// A solve ends once the 2-norm of CG's residual is at most `norm`, or at most `reduction` times that of the guess.
+struct Goal {
+  double norm = 0;
+  double reduction = 0;
+};
+
+struct SolveReport {
+  int iterations = 0;         ///< With 0, the guess has not been touched.
+  double first_residual = 0;  ///< Of the guess.
+  double residual = 0;
+  bool converged = false;
+};
+
+/// The rows of the awake sections, their right-hand side and solution, and PETSc's CG over them.
+class LinearSystem {
+ public:
+  /// Collective. Starts PETSc unless the program has. Throws InputError for PETSc options that cannot apply.
+  LinearSystem(const Comm& comm, Matrix matrix);
+  ~LinearSystem();
+
+  /// The only way that rows change. Afterwards each rank holds its share of `directory.awake`, and an added section's
+  /// solution is 0. Collective. With no change on any rank it costs one reduction; with only dirty blocks it
+  /// allocates nothing.
+  void update(const Directory& directory, const RowChanges& changes, RowWriter& writer);
+
+  [[nodiscard]] Slot slot(SectionKey key) const;
+  [[nodiscard]] const RowBlock& rows(Slot slot) const;
+  /// Must be 0 in rows that are all zero. A solve leaves it as it is.
+  [[nodiscard]] Values rhs(Slot slot);
+  /// The guess, then the answer. It follows its section through updates, and must be 0 in rows that are all zero.
+  [[nodiscard]] Values solution(Slot slot);
+
+  /// Collective, and allocates nothing of ours. With `Matrix::sections` the answer's bits depend on the rows, the
+  /// right-hand side and the guess alone: not on ranks, slots or earlier updates.
+  [[nodiscard]] SolveReport solve(const Goal& goal);
+
+  /// Memory for each section's rows, vectors and preconditioner.
+  [[nodiscard]] static double bytes_per_section(Matrix matrix);
+  /// The most sections that PETSc's indices can number.
+  [[nodiscard]] static double most_sections(Matrix matrix);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace voxheat
