@@ -1,0 +1,256 @@
+#include "geometry/beam.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "geometry/distance.hpp"
+
+namespace voxheat {
+namespace {
+
+constexpr double cutoff = 6;  // In sigmas.
+
+// Four-point Gauss-Legendre on [0, 1]. Over a panel of 1.5 sigma it is good to a millionth of the peak.
+constexpr std::array<double, 4> gauss_places{0.06943184420297371, 0.33000947820757187, 0.6699905217924281,
+                                             0.9305681557970263};
+constexpr std::array<double, 4> gauss_weights{0.17392742256872692, 0.3260725774312731, 0.3260725774312731,
+                                              0.17392742256872692};
+constexpr double panel_in_sigmas = 1.5;
+// In voxels. It bounds the work for a beam that is far finer than the grid.
+constexpr double shortest_panel = 1.0 / 128;
+
+/// Lengths in voxels.
+Point in_voxels(const Grid& grid, const Point& lengths) {
+  return {lengths[0] / grid.spacing[0], lengths[1] / grid.spacing[1], lengths[2] / grid.spacing[2]};
+}
+
+// A path along the top of the solid is put exactly there, however its decimals were rounded.
+Segment track_in_voxels(const Grid& grid, const PathSegment& segment) {
+  Segment track{in_voxels(grid, segment.from - grid.origin), in_voxels(grid, segment.to - grid.origin)};
+  for (double* z : {&track.from[2], &track.to[2]}) {
+    if (std::abs(*z - std::round(*z)) <= Grid::slack) *z = std::round(*z);
+  }
+  return track;
+}
+
+/// The places of a path point from which `reach`, a box about that point, meets `voxels`. In voxels.
+Box within_reach(const VoxelBox& voxels, const Box& reach) {
+  const auto corner = [](const Voxel& voxel) { return Point{1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}; };
+  return {corner(voxels.low) - reach.max, corner(voxels.high) - reach.min};
+}
+
+/// The part of `voxels` that has some volume inside `box`, which is in voxels.
+VoxelBox part_inside(const VoxelBox& voxels, const Box& box) {
+  VoxelBox part;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto clamped = [&](double index) {
+      return static_cast<int>(std::clamp<double>(index, voxels.low[axis], voxels.high[axis]));
+    };
+    part.low[axis] = clamped(std::floor(box.min[axis]));
+    part.high[axis] = clamped(std::ceil(box.max[axis]));
+  }
+  return part;
+}
+
+Box swept(const Segment& track, const Stretch& stretch, const Box& reach) {
+  const Box box = box_around(Segment{point_on(track, stretch.first), point_on(track, stretch.last)});
+  return {box.min + reach.min, box.max + reach.max};
+}
+
+Box gaussian_reach(const Point& sigma) { return {-cutoff * sigma, {cutoff * sigma[0], cutoff * sigma[1], 0}}; }
+
+Box bead_reach(const Grid& grid, const Deposit& deposit) {
+  const Point size = in_voxels(grid, {0.5 * deposit.width, 0.5 * deposit.width, deposit.height});
+  return {-1.0 * size, {size[0], size[1], 0}};
+}
+
+// A track is followed half a section at a time, since the box around a long diagonal holds far more than it reaches.
+void list_sections(const Grid& grid, std::span<const PathSegment> path, const Box& reach,
+                   std::vector<SectionKey>& keys) {
+  const auto tidy = [&] {
+    std::ranges::sort(keys);
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    return keys.size();
+  };
+  std::size_t distinct = 0;
+  for (const PathSegment& segment : path) {
+    const Segment track = track_in_voxels(grid, segment);
+    const auto inside = clip(track, within_reach(grid.box(), reach));
+    if (!inside) continue;
+    const double share = inside->last - inside->first;
+    const int pieces = 1 + static_cast<int>(share * length(track.to - track.from) / (0.5 * section_edge));
+    for (int piece = 0; piece < pieces; ++piece) {
+      const Stretch stretch{inside->first + share * piece / pieces, inside->first + share * (piece + 1) / pieces};
+      for_each_section(part_inside(grid.box(), swept(track, stretch, reach)),
+                       [&](SectionKey key) { keys.push_back(key); });
+      if (keys.size() > 2 * distinct + 1024) distinct = tidy();
+    }
+  }
+  tidy();
+}
+
+/// Adds up half Gaussians in one section. Each is a product of three rows of weights, and those at one height share
+/// the last, so they are summed in a plane that is spread downward once.
+class GaussianSum {
+ public:
+  GaussianSum(const VoxelBox& voxels, const Point& sigma, std::span<double, section_voxels> joules)
+      : voxels_(voxels), sigma_(sigma), joules_(joules) {}
+
+  void add(const Point& center, double joules) {
+    if (center[2] != height_) spread();
+    height_ = center[2];
+    const Box reach = gaussian_reach(sigma_);
+    const VoxelBox part = part_inside(voxels_, {center + reach.min, center + reach.max});
+    if (is_empty(part)) return;
+    const Row along_x = weights(0, center[0], part);
+    const Row along_y = weights(1, center[1], part);
+    if (!pending_) along_z_ = weights(2, center[2], part);
+    pending_ = true;
+    for (int y = part.low[1] - voxels_.low[1]; y < part.high[1] - voxels_.low[1]; ++y) {
+      for (int x = 0; x < section_edge; ++x) plane_[y * section_edge + x] += joules * along_y[y] * along_x[x];
+    }
+  }
+
+  void spread() {
+    if (!pending_) return;
+    for (int z = 0; z < section_edge; ++z) {
+      if (along_z_[z] == 0) continue;
+      for (int spot = 0; spot < face_voxels; ++spot) joules_[z * face_voxels + spot] += along_z_[z] * plane_[spot];
+    }
+    plane_.fill(0);
+    pending_ = false;
+  }
+
+ private:
+  using Row = std::array<double, section_edge>;
+
+  // Differences of one cumulative function, so that they add up to 1 on any grid.
+  [[nodiscard]] Row weights(int axis, double center, const VoxelBox& part) const {
+    const bool half = axis == 2;
+    const double scale = (half ? 1 : 0.5) / within_cutoff_;
+    const auto below = [&](int face) {
+      const double sigmas = std::clamp((face - center) / sigma_[axis], -cutoff, half ? 0 : cutoff);
+      return std::erf(sigmas / std::numbers::sqrt2);
+    };
+    Row row{};
+    double lower = below(part.low[axis]);
+    for (int index = part.low[axis]; index < part.high[axis]; ++index) {
+      const double upper = below(index + 1);
+      row[index - voxels_.low[axis]] = scale * (upper - lower);
+      lower = upper;
+    }
+    return row;
+  }
+
+  VoxelBox voxels_;
+  Point sigma_;
+  std::span<double, section_voxels> joules_;
+  double within_cutoff_ = std::erf(cutoff / std::numbers::sqrt2);
+  std::array<double, face_voxels> plane_{};
+  Row along_z_{};
+  double height_ = 0;
+  bool pending_ = false;
+};
+
+// The panels belong to the whole track, so that every section integrates the same Gaussians.
+void add_track(GaussianSum& sum, const Segment& track, const Stretch& stretch, const Point& sigma, double joules) {
+  Point in_panels = track.to - track.from;
+  for (int axis = 0; axis < 3; ++axis) in_panels[axis] /= std::max(panel_in_sigmas * sigma[axis], shortest_panel);
+  const double panels = std::min(std::ceil(length(in_panels)), 0x1p50);
+  if (panels == 0) return sum.add(track.from, joules);
+  const auto last = static_cast<std::int64_t>(std::ceil(stretch.last * panels));
+  for (auto panel = static_cast<std::int64_t>(stretch.first * panels); panel < last; ++panel) {
+    for (std::size_t point = 0; point < gauss_places.size(); ++point) {
+      sum.add(point_on(track, (panel + gauss_places[point]) / panels), joules * gauss_weights[point] / panels);
+    }
+  }
+}
+
+/// Marks the voxels of `part` that one segment's bead covers, and returns whether there is one.
+bool lay_bead(const Grid& grid, const Deposit& deposit, const Segment& track, const VoxelBox& part,
+              std::span<std::uint8_t, section_voxels> covered) {
+  const double radius = 0.5 * deposit.width + Grid::slack * std::min(grid.spacing[0], grid.spacing[1]);
+  const double slack = Grid::slack * grid.spacing[2];
+  bool any = false;
+  for (int z = part.low[2]; z < part.high[2]; ++z) {
+    Box heights = box_around(track);
+    heights.min[2] = grid.center(2, z) - slack;
+    heights.max[2] = heights.min[2] + deposit.height;
+    const auto stretch = clip(track, heights);
+    if (!stretch) continue;
+    Segment plan{point_on(track, stretch->first), point_on(track, stretch->last)};
+    plan.from[2] = plan.to[2] = grid.center(2, z);
+    for_each_voxel({{part.low[0], part.low[1], z}, {part.high[0], part.high[1], z + 1}}, [&](const Voxel& voxel) {
+      if (distance_squared(grid.center(voxel), plan) > radius * radius) return;
+      covered[index_of(voxel)] = 1;
+      any = true;
+    });
+  }
+  return any;
+}
+
+PathSegment cut_to(const PathSegment& whole, double start, double end) {
+  const auto place_at = [&](double time) {
+    return point_on({whole.from, whole.to}, (time - whole.start) / (whole.end - whole.start));
+  };
+  return {std::max(start, whole.start), std::min(end, whole.end), start > whole.start ? place_at(start) : whole.from,
+          end < whole.end ? place_at(end) : whole.to, whole.power};
+}
+
+double absorbed(const Beam& beam, const PathSegment& segment) {
+  return beam.absorptivity * segment.power * (segment.end - segment.start);
+}
+
+}  // namespace
+
+BeamSweep::BeamSweep(const Beam& beam, const Grid& grid) : beam_(&beam), grid_(grid) {}
+
+void BeamSweep::aim(double start, double end) {
+  path_.clear();
+  heated_.clear();
+  beaded_.clear();
+  joules_ = 0;
+  if (!(end > start)) return;
+  auto segment = std::ranges::upper_bound(beam_->path, start, {}, &PathSegment::end);
+  for (; segment != beam_->path.end() && segment->start < end; ++segment) {
+    if (segment->power == 0 || segment->end == segment->start) continue;
+    path_.push_back(cut_to(*segment, start, end));
+    joules_ += absorbed(*beam_, path_.back());
+  }
+  if (joules_ != 0) list_sections(grid_, path_, gaussian_reach(in_voxels(grid_, beam_->sigma)), heated_);
+  if (beam_->deposit) list_sections(grid_, path_, bead_reach(grid_, *beam_->deposit), beaded_);
+}
+
+void BeamSweep::heat(SectionKey key, std::span<double, section_voxels> joules) const {
+  std::ranges::fill(joules, 0);
+  const VoxelBox voxels = intersection(box_of(key), grid_.box());
+  if (is_empty(voxels)) return;
+  const Point sigma = in_voxels(grid_, beam_->sigma);
+  const Box near = within_reach(voxels, gaussian_reach(sigma));
+  GaussianSum sum(voxels, sigma, joules);
+  for (const PathSegment& segment : path_) {
+    const Segment track = track_in_voxels(grid_, segment);
+    if (const auto stretch = clip(track, near)) add_track(sum, track, *stretch, sigma, absorbed(*beam_, segment));
+  }
+  sum.spread();
+}
+
+bool BeamSweep::bead(SectionKey key, std::span<std::uint8_t, section_voxels> covered) const {
+  std::ranges::fill(covered, 0);
+  const VoxelBox voxels = intersection(box_of(key), grid_.box());
+  if (!beam_->deposit || is_empty(voxels)) return false;
+  const Box reach = bead_reach(grid_, *beam_->deposit);
+  bool any = false;
+  for (const PathSegment& segment : path_) {
+    const Segment track = track_in_voxels(grid_, segment);
+    const auto stretch = clip(track, within_reach(voxels, reach));
+    if (!stretch) continue;
+    const VoxelBox part = part_inside(voxels, swept(track, *stretch, reach));
+    any |= lay_bead(grid_, *beam_->deposit, {segment.from, segment.to}, part, covered);
+  }
+  return any;
+}
+
+}  // namespace voxheat

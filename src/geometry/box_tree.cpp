@@ -1,0 +1,29 @@
+#include "geometry/box_tree.hpp"
+
+#include <algorithm>
+
+namespace voxheat {
+
+// Space is halved, not the count: items that are still nearly in order from the last build then hardly move, and one
+// far outlier costs one level. Only items with one center are split by count.
+void BoxTree::grow(std::span<Seed> seeds, std::uint32_t first) {
+  const std::size_t self = nodes_.size();
+  nodes_.emplace_back();
+  if (seeds.size() <= leaf_size) {
+    nodes_[self].first = first;
+    nodes_[self].last = first + static_cast<std::uint32_t>(seeds.size());
+  } else {
+    Box centers{seeds.front().center, seeds.front().center};
+    for (const Seed& seed : seeds) centers = box_around(centers, {seed.center, seed.center});
+    const int axis = longest_axis(centers);
+    const double cut = middle(centers)[axis];
+    const auto above = std::ranges::partition(seeds, [&](const Seed& seed) { return seed.center[axis] <= cut; });
+    const bool parted = !above.empty() && above.size() < seeds.size();
+    const std::size_t below = parted ? seeds.size() - above.size() : seeds.size() / 2;
+    grow(seeds.first(below), first);
+    grow(seeds.subspan(below), first + static_cast<std::uint32_t>(below));
+  }
+  nodes_[self].skip = static_cast<std::uint32_t>(nodes_.size());
+}
+
+}  // namespace voxheat

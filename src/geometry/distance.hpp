@@ -1,0 +1,96 @@
+// Distances between points, segments, boxes and triangles. A segment may have no length.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "geometry/vector.hpp"
+#include "voxheat/shapes.hpp"
+
+namespace voxheat {
+
+struct Segment {
+  Point from{};
+  Point to{};
+};
+
+/// The point that is `share` of the way along.
+constexpr Point point_on(const Segment& segment, double share) {
+  return segment.from + share * (segment.to - segment.from);
+}
+
+constexpr Segment axis_of(const Capsule& capsule) { return {capsule.from, capsule.to}; }
+
+constexpr Box box_around(const Segment& segment) {
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    box.min[axis] = std::min(segment.from[axis], segment.to[axis]);
+    box.max[axis] = std::max(segment.from[axis], segment.to[axis]);
+  }
+  return box;
+}
+
+constexpr Box grown(const Box& box, double margin) {
+  return {box.min - Point{margin, margin, margin}, box.max + Point{margin, margin, margin}};
+}
+
+constexpr Box box_around(const Capsule& capsule) { return grown(box_around(axis_of(capsule)), capsule.radius); }
+
+constexpr Box box_around(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.min[axis] = std::min(a.min[axis], b.min[axis]);
+    a.max[axis] = std::max(a.max[axis], b.max[axis]);
+  }
+  return a;
+}
+
+constexpr Box box_around(const Triangle& triangle) {
+  return box_around(box_around(Segment{triangle[0], triangle[1]}), Box{triangle[2], triangle[2]});
+}
+
+constexpr Point middle(const Box& box) { return 0.5 * (box.min + box.max); }
+
+constexpr int longest_axis(const Box& box) {
+  const Point size = box.max - box.min;
+  return static_cast<int>(std::ranges::max_element(size) - size.begin());
+}
+
+/// Touching counts.
+constexpr bool meet(const Box& a, const Box& b) {
+  return a.min[0] <= b.max[0] && b.min[0] <= a.max[0] && a.min[1] <= b.max[1] && b.min[1] <= a.max[1] &&
+         a.min[2] <= b.max[2] && b.min[2] <= a.max[2];
+}
+
+constexpr double distance_squared(const Point& point, const Segment& segment) {
+  const Point along = segment.to - segment.from;
+  const Point offset = point - segment.from;
+  const double squared_length = dot(along, along);
+  const double share = squared_length > 0 ? std::clamp(dot(offset, along) / squared_length, 0.0, 1.0) : 0;
+  const Point gap = offset - share * along;
+  return dot(gap, gap);
+}
+
+[[nodiscard]] double distance_squared(const Point& point, const Triangle& triangle);
+[[nodiscard]] double distance_squared(const Segment& segment, const Box& box);
+/// Has the same bits with its arguments swapped.
+[[nodiscard]] double distance_squared(const Segment& a, const Segment& b);
+
+/// Whether the axes are nearer than the sum of the radii. Never changes with the order of its arguments.
+[[nodiscard]] inline bool overlap(const Capsule& a, const Capsule& b) {
+  const double reach = a.radius + b.radius;
+  const Point gap = a.from - b.from;
+  const bool spheres = a.from == a.to && b.from == b.to;
+  return (spheres ? dot(gap, gap) : distance_squared(axis_of(a), axis_of(b))) < reach * reach;
+}
+
+/// Touching counts.
+[[nodiscard]] bool meet(const Triangle& triangle, const Box& box);
+
+/// The shares of the way along a segment, within 0 to 1, between which it is inside a box.
+struct Stretch {
+  double first = 0;
+  double last = 1;
+};
+[[nodiscard]] std::optional<Stretch> clip(const Segment& segment, const Box& box);
+
+}  // namespace voxheat

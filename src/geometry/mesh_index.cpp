@@ -1,0 +1,165 @@
+#include "geometry/mesh_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace voxheat {
+namespace {
+
+__extension__ using Wide = __int128;
+
+// In voxels. Searches reach past the slack, so that rounding cannot hide a triangle from them.
+constexpr double search_margin = 2 * Grid::slack;
+
+Point center_of(const Voxel& voxel) { return {1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}; }
+
+Box around_centers(const VoxelBox& box) {
+  return grown(Box{center_of(box.low), center_of(box.high) - Point{1, 1, 1}}, search_margin);
+}
+
+/// With all that a ray along x passes on its way there.
+Box with_approach(Box box) {
+  box.min[0] = -std::numeric_limits<double>::infinity();
+  return box;
+}
+
+VoxelBox centers_near(const Triangle& triangle, const VoxelBox& part) {
+  const Box box = grown(box_around(triangle), search_margin);
+  VoxelBox near;
+  for (int axis = 0; axis < 3; ++axis) {
+    near.low[axis] = static_cast<int>(std::clamp<double>(std::ceil(box.min[axis]), part.low[axis], part.high[axis]));
+    near.high[axis] =
+        static_cast<int>(std::clamp<double>(std::floor(box.max[axis]) + 1, part.low[axis], part.high[axis]));
+  }
+  return near;
+}
+
+Point normal_of(const Triangle& triangle) { return cross(triangle[1] - triangle[0], triangle[2] - triangle[0]); }
+
+// Seen along the axis that the triangle faces most, each line of centers has one candidate: the nearest to its plane.
+template <class Visit>
+void for_each_center_on(const Triangle& triangle, const VoxelBox& part, Visit&& visit) {
+  const VoxelBox near = centers_near(triangle, part);
+  const Point normal = normal_of(triangle);
+  const auto* largest = std::ranges::max_element(normal, {}, [](double value) { return std::abs(value); });
+  if (is_empty(near) || *largest == 0) return;
+  const auto axis = largest - normal.begin();
+  VoxelBox lines = near;
+  lines.low[axis] = 0;
+  lines.high[axis] = 1;
+  for_each_voxel(lines, [&](Voxel voxel) {
+    const double plane = dot(triangle[0] - center_of(voxel), normal) / *largest;
+    const double nearest = std::floor(plane + 0.5);
+    if (std::abs(plane - nearest) > search_margin || nearest < near.low[axis] || nearest >= near.high[axis]) return;
+    voxel[axis] = static_cast<int>(nearest);
+    if (distance_squared(center_of(voxel), triangle) <= Grid::slack * Grid::slack) visit(voxel);
+  });
+}
+
+}  // namespace
+
+MeshIndex::MeshIndex(std::span<const Triangle> triangles, const Grid& grid, const std::string& where)
+    : surface_(weld(triangles, where)) {
+  double largest = 1;
+  for (Point& vertex : surface_.vertices) {
+    for (int axis = 0; axis < 3; ++axis) {
+      vertex[axis] = grid.position(axis, vertex[axis]) - 0.5;
+      largest = std::max(largest, std::abs(vertex[axis]));
+    }
+  }
+  // Coordinates stay below 2^60, so that the determinant of their differences fits in 128 bits.
+  to_integer_ = std::ldexp(1.0, 59 - std::ilogb(largest));
+  tree_.build(
+      surface_.faces.size(), [&](std::uint32_t face) { return box_around(triangle(face)); },
+      [&](std::uint32_t a, std::uint32_t b) { std::swap(surface_.faces[a], surface_.faces[b]); });
+  volume_ = enclosed_voxels() * grid.volume();
+}
+
+std::optional<MeshIndex::Crossing> MeshIndex::crossing(const Triangle& triangle, double y, double z) const {
+  const auto integer = [&](double value) { return static_cast<std::int64_t>(value * to_integer_); };
+  std::array<std::int64_t, 3> dy{};
+  std::array<std::int64_t, 3> dz{};
+  for (int corner = 0; corner < 3; ++corner) {
+    dy[corner] = integer(triangle[corner][1]) - integer(y);
+    dz[corner] = integer(triangle[corner][2]) - integer(z);
+  }
+  std::array<Wide, 3> areas{};
+  int turn = 0;
+  for (int corner = 0; corner < 3; ++corner) {
+    const int a = (corner + 1) % 3;
+    const int b = (corner + 2) % 3;
+    areas[corner] = Wide{dy[a]} * dz[b] - Wide{dz[a]} * dy[b];
+    // On the edge's line, the side is that of the ray at (y + e, z + e^2) as e goes to 0.
+    const Wide side = areas[corner] != 0 ? areas[corner] : dz[a] != dz[b] ? dz[a] - dz[b] : dy[b] - dy[a];
+    if (side == 0 || (side > 0 ? turn < 0 : turn > 0)) return std::nullopt;
+    turn = side > 0 ? 1 : -1;
+  }
+  const Point weights{static_cast<double>(areas[0]), static_cast<double>(areas[1]), static_cast<double>(areas[2])};
+  const double x = dot(weights, {triangle[0][0], triangle[1][0], triangle[2][0]}) / dot(weights, {1, 1, 1});
+  return Crossing{x, turn};
+}
+
+int MeshIndex::turns_before(const Point& point) const {
+  int turns = 0;
+  tree_.for_each_near(with_approach(grown(Box{point, point}, search_margin)), [&](std::uint32_t face) {
+    const auto hit = crossing(triangle(face), point[1], point[2]);
+    if (hit && hit->x < point[0]) turns += hit->turn;
+  });
+  return turns;
+}
+
+// The divergence theorem for the field (x, 0, 0). A face that does not know its outside learns it from a ray.
+double MeshIndex::enclosed_voxels() const {
+  const double origin = surface_.vertices.front()[0];
+  double sum = 0;
+  for (const Surface::Face& face : surface_.faces) {
+    const Triangle corners = surface_.triangle(face);
+    const Point centroid = (1.0 / 3) * (corners[0] + corners[1] + corners[2]);
+    double area = 0.5 * normal_of(corners)[0];
+    if (!surface_.oriented) {
+      area = is_inside(turns_before(centroid - Point{search_margin, 0, 0})) ? std::abs(area) : -std::abs(area);
+    }
+    sum += area * (centroid[0] - origin);
+  }
+  return std::abs(sum);
+}
+
+bool MeshIndex::cuts(const VoxelBox& box) const {
+  const Box centers = around_centers(box);
+  return tree_.any_near(centers, [&](std::uint32_t face) { return meet(triangle(face), centers); });
+}
+
+bool MeshIndex::encloses(const Voxel& voxel) const { return is_inside(turns_before(center_of(voxel))); }
+
+void MeshIndex::fill_inside(const VoxelBox& part, const VoxelBox& box, std::span<std::uint8_t> covered) const {
+  // A crossing is booked to the first center behind it, and the turns are then summed along each row.
+  std::vector<std::int16_t> turns(static_cast<std::size_t>(voxel_count(part)));
+  tree_.for_each_near(with_approach(around_centers(part)), [&](std::uint32_t face) {
+    const Triangle corners = triangle(face);
+    VoxelBox rows = centers_near(corners, part);
+    rows.high[0] = rows.low[0] + 1;
+    for_each_voxel(rows, [&](const Voxel& row) {
+      const auto hit = crossing(corners, row[1], row[2]);
+      if (!hit || hit->x >= part.high[0] - 1) return;
+      const int behind = static_cast<int>(std::max<double>(std::floor(hit->x) + 1, part.low[0]));
+      turns[offset_in(part, {behind, row[1], row[2]})] += hit->turn;
+    });
+  });
+  auto turn = turns.begin();
+  int sum = 0;
+  for_each_voxel(part, [&](const Voxel& voxel) {
+    sum = (voxel[0] == part.low[0] ? 0 : sum) + *turn++;
+    covered[offset_in(box, voxel)] = is_inside(sum);
+  });
+}
+
+void MeshIndex::rasterize(const VoxelBox& part, const VoxelBox& box, std::span<std::uint8_t> covered) const {
+  fill_inside(part, box, covered);
+  tree_.for_each_near(around_centers(part), [&](std::uint32_t face) {
+    for_each_center_on(triangle(face), part, [&](const Voxel& voxel) { covered[offset_in(box, voxel)] = 1; });
+  });
+}
+
+}  // namespace voxheat
