@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -141,32 +144,33 @@ class Swarm {
     std::int64_t bodies = 0;
     std::int64_t touching = 0;  ///< With a world conductance.
     std::int64_t drifting = 0;  ///< With a velocity.
+
+    void add(const Frame& frame, int change);
   };
 
   struct Subscription {
-    Identity body;
-    double heard;  ///< K
-    Listener listener;
-  };
-
-  /// A body as every rank sees it after `fetch`.
-  struct Fetched {
-    Particle particle;
-    Tier tier;
+    Identity body{};
+    double heard = 0;   ///< K, as the listener knows it.
+    double latest = 0;  ///< K, at the end of the step.
+    std::shared_ptr<const Listener> listener;
   };
 
   [[nodiscard]] BodyView view(BodyHandle handle) const;
-  [[nodiscard]] std::optional<Fetched> try_fetch(Identity identity) const;
-  [[nodiscard]] Fetched fetch(const std::string& name) const;
-  [[nodiscard]] ExactSum local_heat() const;
-  void count_bodies();
-  void tally(const Particle& particle, int sign);
-  void follow_paths();
+  [[nodiscard]] Totals count_bodies() const;
+  /// These two bring a named body to every rank.
+  [[nodiscard]] std::optional<Particle> try_fetch(Identity identity) const;
+  [[nodiscard]] Particle fetch(const std::string& name) const;
+  /// Zero on the ranks that do not have the body, as `Comm::merge` wants.
+  [[nodiscard]] double temperature_or_zero(Identity identity) const;
+  void follow_scripts();
+  void relocate(Identity identity, Tier from, Tier to, const std::optional<Capsule>& shape);
   void add_power(double start, double end);
+  void renew_subscriptions();
 
   const Comm* comm_;
   double rod_constant_;
   std::vector<std::string> air_names_;
+  std::size_t most_pairs_;
   Population population_;
   Roster roster_;
   Totals totals_;

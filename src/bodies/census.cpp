@@ -1,0 +1,163 @@
+#include "bodies/census.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "bodies/lattice.hpp"
+#include "bodies/swarm.hpp"
+
+namespace voxheat {
+namespace {
+
+// At the peak, while the overlaps are found: the body, three pairs, its part of the tree, and some ghosts.
+constexpr double bytes_per_body = 240;
+constexpr double bytes_per_name = 100;
+
+/// A use of a name, on its way to the one rank that hears of all its uses.
+struct Claim {
+  Identity identity{};
+  std::uint64_t list = 0;  ///< 0 for the bodies given one by one.
+  std::string name;
+  std::string where;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(identity, list, name, where);
+  }
+
+  // Within one file, a shorter place has the lower line.
+  bool operator<(const Claim& other) const {
+    const auto order = [](const Claim& claim) { return std::tuple(claim.identity, claim.list, claim.where.size()); };
+    return order(*this) != order(other) ? order(*this) < order(other) : where < other.where;
+  }
+};
+
+void claim_name(const Body& body, std::size_t list, int ranks, Parcels& claims) {
+  const Identity identity = identity_of(body.name);
+  const auto registrar = static_cast<int>(static_cast<std::uint64_t>(identity) % ranks);
+  ByteWriter{claims[registrar]}(Claim{identity, list, body.name, body.where});
+}
+
+void refuse_repeated_names(const Parcels& parcels) {
+  std::vector<Claim> claims;
+  for (const auto& [peer, bytes] : parcels) {
+    for (ByteReader read(bytes); !read.done();) claims.push_back(read.take<Claim>());
+  }
+  std::sort(claims.begin(), claims.end());
+  const auto first = std::ranges::adjacent_find(claims, {}, &Claim::identity);
+  if (first == claims.end()) return;
+  const Claim& second = first[1];
+  const std::string earlier = first->where.empty() ? "" : " at " + first->where;
+  const std::string fault = first->name == second.name ? "is already used" : "has the hash of \"" + first->name + '"';
+  throw InputError(second.where,
+                   fmt::format("the body name \"{}\" {}{}; give each body its own", second.name, fault, earlier));
+}
+
+void add_air(const Comm& comm, const Case& description, Population& population) {
+  const std::vector<std::string> names = lattice_names(description);
+  std::vector<Lattice> lattices;
+  std::size_t share = 0;
+  for (const Air& air : description.air) {
+    if (std::count(names.begin(), names.begin() + std::ssize(lattices), air.name) > 0) {
+      throw InputError(air.where, fmt::format("the air name \"{}\" is already used; give each its own", air.name));
+    }
+    lattices.emplace_back(air, lattice_number(names, air.name));
+    share += lattices.back().size() / comm.size() + 1;
+  }
+  // With room for the arrivals and an uneven cut. Memory that is never touched costs nothing.
+  if (share > 0) population.reserve(Tier::fixed, comm.size() == 1 ? share : share + share / 2);
+  for (const Lattice& lattice : lattices) {
+    const auto first_of = [&](int rank) { return lattice.size() * rank / comm.size(); };
+    for (std::int64_t site = first_of(comm.rank()); site < first_of(comm.rank() + 1); ++site) {
+      population.put({lattice.sphere(site)});
+    }
+  }
+}
+
+double sphere_count(const Air& air) { return static_cast<double>(Lattice(air, 0).size()); }
+
+double air_bytes(const Case& description) {
+  double spheres = 0;
+  for (const Air& air : description.air) spheres += sphere_count(air);
+  return spheres * bytes_per_body;
+}
+
+double memory_per_rank(const Comm& comm, const Case& description) {
+  const double node = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return description.memory_limit.value_or(node / comm.ranks_on_node());
+}
+
+}  // namespace
+
+void populate(const Comm& comm, const Case& description, Population& population, Roster& roster) {
+  const double memory = memory_per_rank(comm, description);
+  Parcels claims;
+  comm.together([&] {
+    if (!(description.rod_constant >= 0) || !std::isfinite(description.rod_constant)) {
+      throw InputError(fmt::format("exchange.rod_constant is {}; give 0 or more W/K", description.rod_constant));
+    }
+    Swarm::require_room(description, comm.size(), memory);
+    for (std::size_t number = 0; number < description.bodies.size(); ++number) {
+      BodyRecord record = roster.enroll(description.bodies[number], description.rod_constant, 0);
+      if (static_cast<int>(number % comm.size()) != comm.rank()) continue;
+      claim_name(description.bodies[number], 0, comm.size(), claims);
+      population.put(std::move(record));
+    }
+    for (std::size_t list = 0; list < description.body_lists.size(); ++list) {
+      description.body_lists[list]->read(comm.rank(), comm.size(), [&](const Body& body) {
+        population.put(record_of(body, description.rod_constant, 0));
+        if (!body.name.empty()) claim_name(body, list + 1, comm.size(), claims);
+      });
+    }
+    add_air(comm, description, population);
+  });
+  claims = comm.deliver(std::move(claims));
+  comm.together([&] { refuse_repeated_names(claims); });
+}
+
+std::size_t lattice_number(std::span<const std::string> names, const std::string& name) {
+  return std::ranges::count_if(names, [&](const std::string& other) { return other < name; });
+}
+
+std::vector<std::string> lattice_names(const Case& description) {
+  std::vector<std::string> names;
+  names.reserve(description.air.size());
+  for (const Air& air : description.air) names.push_back(air.name);
+  return names;
+}
+
+// A growing array is held twice while it is copied.
+std::size_t most_pairs(const Comm& comm, const Case& description) {
+  return static_cast<std::size_t>(std::min(memory_per_rank(comm, description), 0x1p60) / (3 * sizeof(Pair)));
+}
+
+double Swarm::bytes_needed(const Comm& comm, const Case& description) {
+  double everywhere = 0;
+  ExactSum listed;
+  comm.together([&] {
+    everywhere = air_bytes(description) + std::ssize(description.bodies) * (bytes_per_body + bytes_per_name);
+    for (const auto& list : description.body_lists) {
+      list->read(comm.rank(), comm.size(),
+                 [&](const Body& body) { listed.add(bytes_per_body + (body.name.empty() ? 0 : bytes_per_name)); });
+    }
+  });
+  return everywhere + comm.sum(listed);
+}
+
+void Swarm::require_room(const Case& description, int ranks, double bytes_per_rank) {
+  // A rank numbers its bodies in 32 bits, and its share may be well over the mean.
+  const double room = std::min(bytes_per_rank, 0x1p30 * bytes_per_body);
+  const double needed = air_bytes(description) / ranks;
+  if (description.air.empty() || needed <= room) return;
+  const Air& largest = *std::ranges::max_element(description.air, {}, sphere_count);
+  throw InputError(largest.where,
+                   fmt::format("air \"{}\" has {:.3g} spheres, and the air needs {:.3g} GB on each rank where there is "
+                               "room for {:.3g}; give fewer cells, molecules or layers, or use more nodes",
+                               largest.name, sphere_count(largest), needed / 1e9, room / 1e9));
+}
+
+}  // namespace voxheat

@@ -1,0 +1,111 @@
+// What a program does to a swarm between steps, and hears from it.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bodies/swarm.hpp"
+
+namespace voxheat {
+
+std::optional<Particle> Swarm::try_fetch(Identity identity) const {
+  Particle particle{};
+  if (const auto body = population_.find(identity)) particle = population_.particle(*body);
+  comm_->merge(std::as_writable_bytes(std::span(&particle, 1)));
+  return particle.frame.identity == identity ? std::optional(particle) : std::nullopt;
+}
+
+Particle Swarm::fetch(const std::string& name) const {
+  if (const auto particle = try_fetch(identity_of(name))) return *particle;
+  throw InputError(fmt::format("there is no body \"{}\"; give the name of one that is in the simulation", name));
+}
+
+void Swarm::add(const Body& body) {
+  if (try_fetch(identity_of(body.name))) {
+    throw InputError(body.where,
+                     fmt::format("the body name \"{}\" is already used; give each body its own", body.name));
+  }
+  BodyRecord record = roster_.enroll(body, rod_constant_, time_);
+  individual_temperatures_.resize(roster_.names().size());
+  totals_.add(record.particle.frame, 1);
+  edits_.add(record.particle.heat());
+  population_.unsettle(record.particle.tier);
+  if (population_.owns(record.particle.frame.at(time_))) population_.put(std::move(record));
+}
+
+void Swarm::remove(const std::string& name) {
+  const Particle particle = fetch(name);
+  const Identity identity = particle.frame.identity;
+  roster_.strike(identity);
+  individual_temperatures_.resize(roster_.names().size());
+  std::erase_if(subscriptions_, [&](const auto& entry) { return entry.second.body == identity; });
+  totals_.add(particle.frame, -1);
+  edits_.add(-particle.heat());
+  population_.unsettle(particle.tier);
+  if (const auto body = population_.find(identity)) population_.take(*body);
+}
+
+void Swarm::move(const std::string& name, const Capsule& shape) {
+  const Particle particle = fetch(name);
+  check_shape(shape, name);
+  Tier tier = std::max(particle.tier, Tier::resting);
+  if (const auto entry = roster_.scripts().find(particle.frame.identity); entry != roster_.scripts().end()) {
+    Script& script = entry->second;
+    script.anchor = shifted(shape, -1.0 * script.offset);
+    script.pushed = true;
+    script.tier = tier = Tier::moving;
+  }
+  relocate(particle.frame.identity, particle.tier, tier, shape);
+}
+
+Capsule Swarm::shape(const std::string& name) const { return fetch(name).frame.at(time_); }
+
+double Swarm::temperature(const std::string& name) const { return fetch(name).temperature; }
+
+void Swarm::set_temperature(const std::string& name, double kelvin) {
+  Particle particle = fetch(name);
+  check_temperature(kelvin, name);
+  edits_.add(-particle.heat());
+  particle.temperature = kelvin;
+  edits_.add(particle.heat());
+  if (const auto body = population_.find(particle.frame.identity)) population_.temperature(*body) = kelvin;
+}
+
+int Swarm::subscribe(const std::string& name, Listener listener) {
+  const Particle particle = fetch(name);
+  if (!listener) throw InputError(fmt::format("the listener for body \"{}\" is empty; give a function", name));
+  subscriptions_[next_subscription_] = {particle.frame.identity, particle.temperature, particle.temperature,
+                                        std::make_shared<const Listener>(std::move(listener))};
+  news_.reserve(subscriptions_.size());
+  return next_subscription_++;
+}
+
+void Swarm::unsubscribe(int subscription) { subscriptions_.erase(subscription); }
+
+void Swarm::renew_subscriptions() {
+  for (auto entry = subscriptions_.begin(); entry != subscriptions_.end();) {
+    const auto particle = try_fetch(entry->second.body);
+    if (particle) entry->second.heard = particle->temperature;
+    entry = particle ? std::next(entry) : subscriptions_.erase(entry);
+  }
+}
+
+void Swarm::notify() {
+  news_.clear();
+  for (const auto& [number, subscription] : subscriptions_) news_.push_back(temperature_or_zero(subscription.body));
+  comm_->merge(std::as_writable_bytes(std::span(news_)));
+  auto news = news_.begin();
+  for (auto& [number, subscription] : subscriptions_) subscription.latest = *news++;
+
+  // A listener may end any subscription, its own included, so the next one is looked up after each call.
+  for (auto entry = subscriptions_.begin(); entry != subscriptions_.end();) {
+    const int number = entry->first;
+    Subscription& subscription = entry->second;
+    if (subscription.latest != subscription.heard) {
+      const std::shared_ptr<const Listener> listener = subscription.listener;
+      (*listener)(std::exchange(subscription.heard, subscription.latest), subscription.latest);
+    }
+    entry = subscriptions_.upper_bound(number);
+  }
+}
+
+}  // namespace voxheat

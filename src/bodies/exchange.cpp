@@ -1,0 +1,48 @@
+#include "bodies/exchange.hpp"
+
+namespace voxheat {
+namespace {
+
+// Adding a large number and taking it away again rounds a term to that number's last bit (Demmel and Nguyen's
+// pre-rounding). The cap keeps the sum of a body's |terms| below C times the largest difference in temperature, so the
+// coarse sum is exact for differences up to 2^28 K. Each remainder is below 2^-22 C, which sizes the fine step.
+void book(Thermal& body, double overlaps, double joules) {
+  const double large = 0x1p30 * body.capacity;
+  const double small = 0x1p-20 * body.capacity * overlaps;
+  const double coarse = (joules + large) - large;
+  body.gain += {coarse, ((joules - coarse) + small) - small};
+}
+
+}  // namespace
+
+bool transfer(std::span<const Pair> pairs, std::span<Thermal> firsts, std::span<Thermal> seconds, double rod_constant,
+              double dt) {
+  const double plain = rod_constant * dt;
+  bool capped = false;
+  for (const Pair& pair : pairs) {
+    Thermal& a = firsts[pair.first];
+    Thermal& b = seconds[pair.second];
+    const double difference = b.temperature - a.temperature;
+    if (difference == 0) continue;
+    const double overlaps_a = a.overlaps();
+    const double overlaps_b = b.overlaps();
+    const double kelvin_per_joule = overlaps_a / a.capacity + overlaps_b / b.capacity;
+    double joules = plain * difference;
+    if (plain * kelvin_per_joule > 1) {
+      joules = difference / kelvin_per_joule;
+      capped = true;
+    }
+    book(a, overlaps_a, joules);
+    book(b, overlaps_b, -joules);
+  }
+  return capped;
+}
+
+void commit(std::span<Thermal> bodies) {
+  for (Thermal& body : bodies) {
+    body.temperature += (body.gain.coarse + body.gain.fine) / body.capacity;
+    body.gain = {};
+  }
+}
+
+}  // namespace voxheat

@@ -1,0 +1,92 @@
+// A body as it is stored, sent between ranks and saved.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "geometry/bytes.hpp"
+#include "geometry/distance.hpp"
+#include "voxheat/bodies.hpp"
+
+namespace voxheat {
+
+/// Tells a body from all others without regard to their order. Its top two bits are its Origin.
+enum class Identity : std::uint64_t {};
+enum class Origin { air, unnamed, named };
+
+constexpr Identity identity_from(Origin origin, std::uint64_t payload) {
+  return Identity{static_cast<std::uint64_t>(origin) << 62 | payload << 2 >> 2};
+}
+constexpr Origin origin_of(Identity identity) {
+  return static_cast<Origin>(static_cast<std::uint64_t>(identity) >> 62);
+}
+
+inline constexpr int lattice_site_bits = 42;
+constexpr Identity air_identity(std::uint64_t lattice, std::uint64_t site) {
+  return identity_from(Origin::air, lattice << lattice_site_bits | site);
+}
+constexpr std::size_t lattice_of(Identity air) { return static_cast<std::uint64_t>(air) >> lattice_site_bits; }
+
+[[nodiscard]] Identity identity_of(const std::string& name);
+
+constexpr Capsule shifted(const Capsule& shape, const Point& offset) {
+  return {shape.from + offset, shape.to + offset, shape.radius};
+}
+
+/// The part of a body that the exchange does not read.
+struct Frame {
+  Identity identity{};
+  Capsule start;  ///< Where its velocity would have had it at time 0.
+  Point velocity{};
+  double world_conductance = 0;
+
+  [[nodiscard]] constexpr Capsule at(double time) const { return shifted(start, time * velocity); }
+  [[nodiscard]] bool drifts() const { return velocity != Point{}; }
+  void place(const Capsule& shape, double time) { start = shifted(shape, -time * velocity); }
+};
+
+/// Overlaps are kept tier by tier, and a change in one tier costs a search of that tier and the later ones alone.
+/// No result depends on which tier a body is in.
+enum class Tier : std::int64_t {
+  fixed,    ///< Air, and the rows of lists that have no velocity.
+  resting,  ///< Bodies that have moved or may move, but not in this step.
+  moving,
+};
+inline constexpr int tier_count = 3;
+
+struct Particle {
+  Frame frame;
+  double temperature = 0;
+  double heat_capacity = 0;
+  Tier tier = Tier::fixed;
+
+  /// Joules above 0 K.
+  [[nodiscard]] constexpr double heat() const { return heat_capacity * temperature; }
+};
+
+/// One form serves migration and checkpoints.
+struct BodyRecord {
+  Particle particle;
+  std::string name;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(particle);
+    if (origin_of(particle.frame.identity) == Origin::named) archive(name);
+  }
+};
+
+/// `body` is at its shape at `time`; its path is left to the Roster. Throws InputError for a value that is not valid.
+[[nodiscard]] BodyRecord record_of(const Body& body, double rod_constant, double time);
+
+/// The upper bound keeps heats and their sums finite.
+constexpr bool is_capacity(double joules_per_kelvin) { return joules_per_kelvin > 0 && joules_per_kelvin < 1e100; }
+
+/// Each throws InputError, placed at `where`. `name` is the body's, and may be empty.
+void check_shape(const Capsule& shape, const std::string& name, const std::string& where = {});
+void check_temperature(double kelvin, const std::string& name, const std::string& where = {});
+
+/// Of a body's identity and temperature, for the digest.
+[[nodiscard]] std::uint64_t fingerprint(Identity identity, double temperature);
+
+}  // namespace voxheat

@@ -1,0 +1,112 @@
+// What a swarm tells about its bodies.
+#include <algorithm>
+#include <limits>
+
+#include "bodies/census.hpp"
+#include "bodies/swarm.hpp"
+
+namespace voxheat {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+}  // namespace
+
+BodyView Swarm::view(BodyHandle handle) const {
+  const Frame& frame = population_.frame(handle);
+  const Thermal& thermal = population_.thermal(handle);
+  return {.handle = handle,
+          .identity = static_cast<std::uint64_t>(frame.identity),
+          .shape = frame.at(time_),
+          .temperature = thermal.temperature,
+          .heat_capacity = thermal.capacity,
+          .world_conductance = frame.world_conductance};
+}
+
+BodyEnergy Swarm::energy() const {
+  ExactSum stored;
+  population_.for_each([&](BodyHandle body) {
+    const Thermal& thermal = population_.thermal(body);
+    stored.add(thermal.capacity * thermal.temperature);
+  });
+  if (totals_.bodies > 0) comm_->sum_each({&stored, 1});
+  stored.add(less_initial_heat_);
+  return {stored.value(), power_.value(), edits_.value()};
+}
+
+double Swarm::temperature_or_zero(Identity identity) const {
+  const auto body = population_.find(identity);
+  return body ? population_.thermal(*body).temperature : 0;
+}
+
+std::span<const double> Swarm::individual_temperatures() const {
+  std::ranges::transform(roster_.identities(), individual_temperatures_.begin(),
+                         [&](Identity identity) { return temperature_or_zero(identity); });
+  comm_->merge(std::as_writable_bytes(std::span(individual_temperatures_)));
+  return individual_temperatures_;
+}
+
+std::vector<NamedTemperature> Swarm::named_temperatures() const {
+  Bytes mine;
+  population_.for_each([&](BodyHandle body) {
+    if (origin_of(population_.frame(body).identity) != Origin::named) return;
+    ByteWriter{mine}(population_.record(body).name, population_.thermal(body).temperature);
+  });
+  const Bytes all = comm_->all_gather_bytes(mine);
+  std::vector<NamedTemperature> named;
+  for (ByteReader read(all); !read.done();) named.push_back({read.take<std::string>(), read.take<double>()});
+  std::ranges::sort(named, {}, &NamedTemperature::name);
+  return named;
+}
+
+std::vector<AirStatistics> Swarm::air() const {
+  const std::size_t lattices = air_names_.size();
+  std::vector<std::int64_t> counts(lattices);
+  std::vector<ExactSum> sums(lattices);
+  std::vector<double> highs(lattices, -infinity);
+  std::vector<double> negated_lows(lattices, -infinity);
+  population_.for_each([&](BodyHandle body) {
+    const Identity identity = population_.frame(body).identity;
+    if (origin_of(identity) != Origin::air) return;
+    const std::size_t lattice = lattice_of(identity);
+    const double temperature = population_.thermal(body).temperature;
+    ++counts.at(lattice);
+    sums[lattice].add(temperature);
+    highs[lattice] = std::max(highs[lattice], temperature);
+    negated_lows[lattice] = std::max(negated_lows[lattice], -temperature);
+  });
+  comm_->sum_each(counts);
+  comm_->sum_each(sums);
+  comm_->max_each(highs);
+  comm_->max_each(negated_lows);
+
+  std::vector<AirStatistics> statistics;
+  for (const std::string& name : air_names_) {
+    const std::size_t lattice = lattice_number(air_names_, name);
+    const double low = -negated_lows[lattice];
+    const double mean = sums[lattice].value() / static_cast<double>(counts[lattice]);
+    statistics.push_back({name, counts[lattice], low, std::min(std::max(mean, low), highs[lattice]), highs[lattice]});
+  }
+  return statistics;
+}
+
+std::array<double, 2> Swarm::temperature_range() const {
+  std::array<double, 2> highest{-infinity, -infinity};
+  population_.for_each([&](BodyHandle body) {
+    const double temperature = population_.thermal(body).temperature;
+    highest = {std::max(highest[0], -temperature), std::max(highest[1], temperature)};
+  });
+  if (totals_.bodies > 0) comm_->max_each(highest);
+  return {-highest[0], highest[1]};
+}
+
+std::uint64_t Swarm::digest() const {
+  std::uint64_t sum = 0;
+  population_.for_each([&](BodyHandle body) {
+    sum += fingerprint(population_.frame(body).identity, population_.thermal(body).temperature);
+  });
+  comm_->sum_each({&sum, 1});
+  return sum;
+}
+
+}  // namespace voxheat
