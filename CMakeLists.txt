@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(voxheat VERSION 0.1.0 DESCRIPTION "Heat in voxel worlds, on any number of MPI ranks" LANGUAGES C CXX)
 
-option(VOXHEAT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(GTest CONFIG QUIET)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(VOXHEAT_TESTS "Build the tests and benchmarks" "${GTest_FOUND}" PROJECT_IS_TOP_LEVEL OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -10,6 +14,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/component.cmake)
+include(cmake/python.cmake)
 
 add_subdirectory(src)
 

@@ -6,6 +6,24 @@ function(voxheat_compile_options target)
                                            -ffp-contract=off -fno-math-errno -fno-trapping-math)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  voxheat_unity_rules(${target})
+endfunction()
+
+# Under CMAKE_UNITY_BUILD, which the sanitizer build and clang-tidy use, a target is one unit. Highway's kernels stay
+# apart, because they include themselves once for each instruction set.
+function(voxheat_unity_rules target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    if(CMAKE_UNITY_BUILD AND EXISTS ${source})
+      file(STRINGS ${source} includes_itself REGEX "hwy/foreach_target.h")
+      if(includes_itself)
+        set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+      endif()
+    endif()
+  endforeach()
 endfunction()
 
 # One library for each folder of src/. The libraries named after it are all that the folder may use.

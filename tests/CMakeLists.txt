@@ -9,6 +9,8 @@ target_link_libraries(voxheat_test_main PUBLIC GTest::gmock MPI::MPI_CXX)
 target_include_directories(voxheat_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(voxheat_test_main PUBLIC VOXHEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_custom_target(unit_tests)
+
 # The tests of one folder of src/, run once on each of the given rank counts.
 function(voxheat_unit_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -19,12 +21,21 @@ function(voxheat_unit_tests name)
   voxheat_compile_options(test_${name})
   target_compile_options(test_${name} PRIVATE -O1)
   target_link_libraries(test_${name} PRIVATE voxheat_${name} voxheat_test_main)
+  add_dependencies(unit_tests test_${name})
   foreach(ranks ${ARGN})
     add_test(NAME ${name}.ranks${ranks}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
     set_tests_properties(${name}.ranks${ranks} PROPERTIES ENVIRONMENT "${test_environment}" LABELS unit
                                                           PROCESSORS ${ranks} TIMEOUT 900)
   endforeach()
+endfunction()
+
+# The pytest files of one folder. They find the program in $VOXHEAT, and can import the Python package.
+function(voxheat_python_tests name)
+  add_test(NAME ${name} COMMAND ${VOXHEAT_PYTHON} -B -m pytest -v ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  set(environment ${test_environment} VOXHEAT=${PROJECT_BINARY_DIR}/voxheat PYTHONPATH=${PROJECT_SOURCE_DIR}/postprocess)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS 2 TIMEOUT 900
+                                          SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in")
 endfunction()
 
 voxheat_unit_tests(geometry 1)
