@@ -1,0 +1,72 @@
+#include "solver/petsc.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "solver/petsc_session.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+// PETSc is one to a process, and so is what we know of it.
+bool started_by_us = false;
+std::string last_message;
+
+PetscErrorCode keep_message(MPI_Comm, int, const char*, const char*, PetscErrorCode code, PetscErrorType type,
+                            const char* message, void*) {
+  if (type == PETSC_ERROR_INITIAL && message != nullptr) last_message = message;
+  return code;
+}
+
+void prepare_start() {
+  check(PetscPushErrorHandler(keep_message, nullptr));
+  check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
+  started_by_us = true;
+}
+
+int finalize_with_mpi(MPI_Comm, int, void*, void*) {
+  return PetscFinalizeCalled || PetscFinalize() == 0 ? MPI_SUCCESS : MPI_ERR_OTHER;
+}
+
+}  // namespace
+
+void check(PetscErrorCode code) {
+  if (code == 0) return;
+  std::string message = std::exchange(last_message, {});
+  const char* kind = nullptr;
+  if (message.empty() && PetscErrorMessage(code, &kind, nullptr) == 0 && kind != nullptr) message = kind;
+  throw std::runtime_error("PETSc: " + message);
+}
+
+const char* option_prefix() { return started_by_us ? nullptr : "voxheat_"; }
+
+void require_petsc() {
+  if (PetscInitializeCalled) return;
+  // The caller may be one of a few ranks, so the start must not wait for the rest of MPI_COMM_WORLD.
+  PETSC_COMM_WORLD = MPI_COMM_SELF;
+  prepare_start();
+  check(PetscInitializeNoArguments());
+  // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while MPI still works.
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize_with_mpi, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+}
+
+PetscSession::PetscSession(std::vector<std::string> options) : words_(std::move(options)) {
+  words_.insert(words_.begin(), "voxheat");
+  for (std::string& word : words_) arguments_.push_back(word.data());
+  arguments_.push_back(nullptr);
+  int count = static_cast<int>(words_.size());
+  char** arguments = arguments_.data();
+  try {
+    prepare_start();
+    check(PetscInitialize(&count, &arguments, nullptr, nullptr));
+  } catch (const std::runtime_error& error) {
+    throw InputError(std::string(error.what()) + "; correct the options after --");
+  }
+}
+
+PetscSession::~PetscSession() { static_cast<void>(PetscFinalize()); }
+
+}  // namespace voxheat

@@ -1,0 +1,46 @@
+// What every use of PETSc needs: a running library, errors as exceptions, and handles with one owner.
+#pragma once
+
+#include <petscsys.h>
+
+namespace voxheat {
+
+/// Starts PETSc unless it runs already, and then has MPI_Finalize end it. Not collective.
+void require_petsc();
+
+/// "voxheat_" if the host program started PETSc, since the plain options are then the host's; otherwise null.
+[[nodiscard]] const char* option_prefix();
+
+/// Throws std::runtime_error with PETSc's message, on this rank alone.
+void check(PetscErrorCode code);
+
+template <class Handle, PetscErrorCode (*destroy)(Handle*)>
+class Owned {
+ public:
+  Owned() = default;
+  ~Owned() { reset(); }
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+
+  [[nodiscard]] Handle get() const { return handle_; }
+  /// For a call that creates the object. The one held so far is destroyed.
+  [[nodiscard]] Handle* out() {
+    reset();
+    return &handle_;
+  }
+
+  void reset() {
+    if (handle_ != nullptr && !PetscFinalizeCalled) static_cast<void>(destroy(&handle_));
+    handle_ = nullptr;
+  }
+
+ private:
+  Handle handle_ = nullptr;
+};
+
+template <class Handle>
+PetscObject as_object(Handle handle) {
+  return reinterpret_cast<PetscObject>(handle);
+}
+
+}  // namespace voxheat
