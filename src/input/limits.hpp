@@ -1,0 +1,33 @@
+// The most that input may hold. Each is far above real use, and each is checked before the memory is spent.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace voxheat::limits {
+
+/// Products of a few such numbers neither overflow nor underflow a double.
+constexpr double largest_number = 1e30;
+constexpr double smallest_positive = 1e-30;
+
+constexpr std::size_t case_bytes = std::size_t{16} << 20;
+constexpr int nesting = 16;
+constexpr int dotted_keys = 200'000;
+constexpr std::size_t name_bytes = 200;
+constexpr std::size_t fills = 255;        ///< Materials and boundaries together: with void, a code of one byte.
+constexpr std::size_t entries = 100'000;  ///< Of each of regions, sources, probes and the other lists.
+constexpr double steps = 1e9;
+constexpr double lattice_spheres = 1e9;
+constexpr std::int32_t side = 1 << 24;  ///< Voxels along an axis of a world or an image.
+
+constexpr std::size_t text_bytes = std::size_t{4} << 30;
+constexpr std::size_t line_bytes = std::size_t{1} << 20;
+constexpr std::size_t table_lines = 20'000'000;
+constexpr std::size_t lines_above_table = 100;
+constexpr int lines_in_row = 20;
+constexpr std::size_t triangles = 20'000'000;
+
+constexpr std::size_t pages = 1'000'000;
+constexpr std::size_t band_bytes = std::size_t{1} << 30;  ///< One strip, or one row of tiles, once decoded.
+
+}  // namespace voxheat::limits

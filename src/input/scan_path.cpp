@@ -1,0 +1,144 @@
+#include "input/scan_path.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "geometry/vector.hpp"
+#include "input/table.hpp"
+#include "input/words.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Both kinds of row have the point and the power in columns 1 to 4.
+struct Stop {
+  Point at{};
+  double power = 0;
+};
+
+Stop read_stop(TableReader& table, std::size_t width, std::string_view layout) {
+  if (table.cells().size() != width) {
+    table.fail(fmt::format("the row has {} values; give {} numbers ({}), or check the path's format",
+                           table.cells().size(), width, layout));
+  }
+  const Stop stop{{table.number(1, "x"), table.number(2, "y"), table.number(3, "z")}, table.number(4, "the power")};
+  if (stop.power < 0) table.fail(fmt::format("the power is {}; give 0 or more", stop.power));
+  return stop;
+}
+
+std::vector<PathSegment> read_events(TableReader& table, double watts) {
+  std::vector<PathSegment> segments;
+  std::optional<double> then;
+  Stop last;
+  while (table.next()) {
+    const Stop stop = read_stop(table, 5, "time, x, y, z, power");
+    const double now = table.number(0, "the time");
+    if (then && now < *then) table.fail(fmt::format("the time falls from {} to {}; sort the rows", *then, now));
+    if (then && now > *then) segments.push_back({*then, now, last.at, stop.at, watts * last.power});
+    then = now;
+    last = stop;
+  }
+  return segments;
+}
+
+/// The segment of the table's present row, for a beam that has come as far as `last`.
+PathSegment read_segment(TableReader& table, const PathSegment& last, double meters, double watts) {
+  const Stop stop = read_stop(table, 6, "mode, x, y, z, power, parameter");
+  const Point to = meters * stop.at;
+  const double mode = table.number(0, "the mode");
+  if (mode != 0 && mode != 1) {
+    table.fail(fmt::format("the mode is {}; give 0 for a line or 1 for a spot, in the first column", mode));
+  }
+  if (mode == 1) {
+    const double dwell = table.number(5, "the dwell time");
+    if (dwell < 0) table.fail(fmt::format("the dwell time is {}; give 0 or more seconds", dwell));
+    return {last.end, last.end + dwell, to, to, watts * stop.power};
+  }
+  const double speed = table.number(5, "the speed");
+  if (speed < limits::smallest_positive) {
+    table.fail(fmt::format("the speed is {}; give a positive number of m/s, or mode 1 to stay in place", speed));
+  }
+  return {last.end, last.end + length(to - last.to) / speed, last.to, to, watts * stop.power};
+}
+
+/// The row count of adamantine's header: a number on a line of its own.
+std::optional<std::size_t> stated_rows(const TableReader& table, std::span<const TableReader::Line> header,
+                                       PathFormat format) {
+  for (const TableReader::Line& line : header) {
+    const auto last = line.text.find_last_not_of(",;\" \t");
+    const auto first = line.text.find_first_not_of("\" \t");
+    const auto count =
+        last == std::string::npos ? std::nullopt : parse_number(line.text.substr(first, last + 1 - first));
+    if (!count) continue;
+    if (format != PathFormat::adamantine) {
+      throw InputError(table.where(line.number),
+                       "there is one number on this line; if it is a row count, use format = \"adamantine\"");
+    }
+    if (!(*count >= 1 && *count <= limits::table_lines) || *count != std::floor(*count)) {
+      throw InputError(table.where(line.number), fmt::format("the row count is {}; give a whole number from 1 to {}",
+                                                             *count, limits::table_lines));
+    }
+    return static_cast<std::size_t>(*count);
+  }
+  if (format == PathFormat::adamantine) {
+    table.fail("there is no row count above this first row; put it on the second line, or check the path's format");
+  }
+  return std::nullopt;
+}
+
+std::vector<PathSegment> read_segments(TableReader& table, std::optional<std::size_t> stated, double meters,
+                                       double watts, std::vector<std::string>& warnings) {
+  const auto at_end_mark = [&] { return stated && table.cells()[0] == "SCAN_PATH_END"; };
+  std::vector<PathSegment> segments;
+  PathSegment last;
+  std::size_t rows = 0;
+  bool more = table.next();
+  for (; more && rows != stated && !at_end_mark(); more = table.next(), ++rows) {
+    last = read_segment(table, last, meters, watts);
+    if (last.end > last.start) segments.push_back(last);
+    if (rows == 0 && last.from != last.to) {
+      warnings.push_back(table.where() +
+                         ": the path starts with a line, which is taken from (0, 0, 0); to start "
+                         "elsewhere, put a row of mode 1 first");
+    }
+  }
+  if (!more && stated && rows < *stated) {
+    table.fail(
+        fmt::format("the path ends after {} of the {} rows that its header states; copy the file again if it "
+                    "is cut off, or correct the count",
+                    rows, *stated));
+  }
+  const bool marked = more && at_end_mark();
+  if (marked) more = table.next();
+  if (more) {
+    warnings.push_back(fmt::format("{}: the rows from here on are ignored, because they come after {}", table.where(),
+                                   marked ? "SCAN_PATH_END" : fmt::format("the {} that the header states", rows)));
+  }
+  return segments;
+}
+
+}  // namespace
+
+std::vector<PathSegment> read_scan_path(const std::filesystem::path& path, PathFormat format, double watts,
+                                        std::vector<std::string>& warnings) {
+  TableReader table(path);
+  const std::vector<TableReader::Line> header = table.start_at_numbers();
+  const std::string first_row = table.where();
+  const auto stated = stated_rows(table, header, format);
+  const bool millimeters = format == PathFormat::thesis;
+  if (!millimeters && !header.empty() && header.back().text.find("(mm)") != std::string::npos) {
+    warnings.push_back(table.where(header.back().number) + ": the header says mm, but this format is read in meters");
+  }
+  auto segments = format == PathFormat::events ? read_events(table, watts)
+                                               : read_segments(table, stated, millimeters ? 1e-3 : 1, watts, warnings);
+  if (segments.empty()) throw InputError(first_row, "the path takes no time; add a row that moves or dwells");
+  if (std::ranges::none_of(segments, [](const PathSegment& segment) { return segment.power > 0; })) {
+    warnings.push_back(first_row + ": the path has no power in any row");
+  }
+  return segments;
+}
+
+}  // namespace voxheat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "voxheat/sources.hpp"
+
+namespace voxheat {
+
+enum class PathFormat { additivefoam, thesis, adamantine, events };
+
+/// The path in meters and seconds, without the rows that take no time. `watts` is what 1 in the power column stands
+/// for. Throws InputError.
+[[nodiscard]] std::vector<PathSegment> read_scan_path(const std::filesystem::path& path, PathFormat format,
+                                                      double watts, std::vector<std::string>& warnings);
+
+}  // namespace voxheat

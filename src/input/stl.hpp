@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "voxheat/shapes.hpp"
+
+namespace voxheat {
+
+/// The triangles of a binary or text STL file, as stored: at least one, all finite. Throws InputError.
+[[nodiscard]] std::vector<Triangle> read_stl(const std::filesystem::path& path);
+
+}  // namespace voxheat

@@ -1,0 +1,249 @@
+#include "input/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "input/words.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+/// In the order in which they are tried: each may stand inside the cells of those before it.
+constexpr std::string_view separators = "\t;, ";
+
+/// Not every '#' starts one: "#N/A" and "#1" are cells.
+bool is_comment(std::string_view line) {
+  line = trimmed(line);
+  return line == "#" || line.starts_with("# ") || line.starts_with("#\t");
+}
+
+/// NumPy and gnuplot write the header as a comment.
+std::string_view uncommented(std::string_view line) { return line.substr(line.starts_with('#') ? 1 : 0); }
+
+/// "1,234" is a thousand and more to some, and one and a bit to others.
+bool may_be_thousands(std::string_view cell) {
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  const std::size_t comma = cell.find(',');
+  return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 &&
+         std::ranges::all_of(cell.substr(comma + 1), is_digit);
+}
+
+std::string_view remedy_for(std::string_view cell) {
+  const auto count = [&](std::string_view set) {
+    return std::ranges::count_if(cell, [&](char c) { return set.find(c) != std::string_view::npos; });
+  };
+  if (count("0123456789") == 0) return "give a number, or delete the row if it holds units, totals or notes";
+  if (count(":/") > 0 || count("-") > 1) return "give a plain number, and for a date the time since the start";
+  if (count(".,' \xA0\xAF") > 1) return "write it without separators between thousands";
+  return "write it with plain digits and a leading minus sign, like -12.5e3, and no unit";
+}
+
+/// A file that cannot be within the limit is refused before any of its rows is stored.
+void check_length(const std::filesystem::path& path) {
+  LineReader lines(path);
+  if (lines.file().size() <= limits::table_lines) return;
+  while (lines.next()) {
+    if (lines.number() > limits::table_lines) {
+      throw InputError(lines.where(lines.number()),
+                       fmt::format("the table is over the limit of {} lines; thin or split it", limits::table_lines));
+    }
+  }
+}
+
+}  // namespace
+
+bool Cells::split(std::string_view line, char separator) {
+  const auto separates = [&](char c) { return c == separator || (separator == ' ' && c == '\t'); };
+  text_.assign(line);
+  cells_.clear();
+  const char* const end = text_.data() + text_.size();
+  for (char* in = text_.data(); in < end; ++in) {
+    while (in < end && (*in == ' ' || (*in == '\t' && separator != '\t'))) ++in;
+    // Unquoted in place: what is written never overtakes what is read.
+    char* const first = in;
+    char* out = in;
+    if (*in == '"') {
+      for (++in; in < end && (*in != '"' || in[1] == '"'); ++in) *out++ = *in == '"' ? *++in : *in;
+      if (in++ == end) return false;
+    }
+    while (in < end && !separates(*in)) *out++ = *in++;
+    cells_.push_back(trimmed({first, out}));
+  }
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  return true;
+}
+
+std::size_t Cells::numbers() const {
+  return std::ranges::count_if(cells_, [](std::string_view cell) { return parse_number(cell).has_value(); });
+}
+
+TableReader::TableReader(const std::filesystem::path& path) : lines_(path) {
+  check_length(path);
+  while (ahead_.size() < limits::lines_above_table + 2) {
+    const auto line = lines_.next();
+    if (!line) break;
+    if (line->find_first_not_of(separators) != std::string_view::npos) {
+      ahead_.push_back({lines_.number(), std::string(*line)});
+    }
+  }
+  if (ahead_.empty()) throw InputError(where(1), "the file is empty; export it again");
+}
+
+void TableReader::fail(const std::string& what) const { throw InputError(where(), what); }
+
+std::optional<std::size_t> TableReader::find_header(std::span<const std::string_view> required, bool above_numbers) {
+  for (const char separator : separators) {
+    separator_ = separator;
+    for (std::size_t i = 0; i < ahead_.size(); ++i) {
+      cells_.split(lowered(uncommented(ahead_[i].text)), separator);
+      const auto has = [&](std::string_view name) { return std::ranges::count(cells_.all(), lowered(name)) > 0; };
+      if (cells_.size() < 2 || !std::ranges::all_of(required, has)) continue;
+      if (!above_numbers) return i;
+      if (i + 1 < ahead_.size() && cells_.split(ahead_[i + 1].text, separator) && cells_.numbers() >= 2) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+void TableReader::fail_without_header(std::span<const std::string_view> required) {
+  // Whatever stands right above the numbers was meant as the header.
+  const auto header = find_header({}, true);
+  line_ = ahead_[header.value_or(0)].number;
+  cells_.split(uncommented(ahead_[header.value_or(0)].text), separator_);
+  if (header && cells_.numbers() < cells_.size()) {
+    for (const std::string_view name : required) {
+      const auto same = [&](std::string_view cell) { return lowered(cell) == lowered(name); };
+      if (std::ranges::any_of(cells_.all(), same)) continue;
+      fail(fmt::format("no column is named {}; {}", in_quotes(name),
+                       required.size() == 1 ? suggestion(name, cells_.all())
+                                            : fmt::format("the header needs {}", fmt::join(required, ", "))));
+    }
+  }
+  fail(fmt::format("there is no header above rows of numbers; add a line that names the columns, with {}",
+                   excerpt(fmt::format("{}", fmt::join(required, ", ")))));
+}
+
+void TableReader::start_at_header(std::span<const std::string_view> required) {
+  // A title may hold the same words, so a line with numbers below it has the first claim.
+  auto header = find_header(required, true);
+  if (!header) header = find_header(required, false);
+  if (!header) fail_without_header(required);
+  line_ = ahead_[*header].number;
+  cells_.split(uncommented(ahead_[*header].text), separator_);
+  names_.assign(cells_.all().begin(), cells_.all().end());
+  ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(*header) + 1);
+}
+
+std::vector<TableReader::Line> TableReader::start_at_numbers() {
+  std::vector<Line> above;
+  for (; !ahead_.empty(); ahead_.pop_front()) {
+    const Line& line = ahead_.front();
+    std::size_t most = 1;
+    for (const char separator : std::string_view(" ;,")) {
+      if (is_comment(line.text) || !cells_.split(line.text, separator)) continue;
+      // A row with one bad cell is still a row, and must be refused rather than taken for a title.
+      if (cells_.numbers() > most && (parse_number(cells_[0]) || cells_.numbers() >= 4)) {
+        most = cells_.numbers();
+        separator_ = separator;
+      }
+    }
+    line_ = line.number;
+    if (most > 1) return above;
+    above.push_back(line);
+  }
+  fail("no row of numbers was found up to here; check that this is the right file");
+}
+
+std::optional<std::size_t> TableReader::column(std::string_view name) const {
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (lowered(names_[i]) != lowered(name)) continue;
+    if (found) fail(fmt::format("two columns are named {}; rename one", in_quotes(name)));
+    found = i;
+  }
+  return found;
+}
+
+std::optional<std::string_view> TableReader::next_line() {
+  if (ahead_.empty()) {
+    const auto line = lines_.next();
+    line_ = lines_.number();
+    return line;
+  }
+  line_ = ahead_.front().number;
+  held_ = std::move(ahead_.front().text);
+  ahead_.pop_front();
+  return held_;
+}
+
+bool TableReader::next_cells() {
+  auto line = next_line();
+  while (line && is_comment(*line)) line = next_line();
+  if (!line) return false;
+  if (cells_.split(*line, separator_)) return true;
+
+  // A cell in quotes may hold line breaks.
+  const std::size_t first_line = line_;
+  std::string row(*line);
+  bool closed = false;
+  for (int count = 1; !closed && count < limits::lines_in_row && (line = next_line()); ++count) {
+    closed = cells_.split(row.append("\n").append(*line), separator_);
+  }
+  line_ = first_line;
+  if (!closed) fail("a quote is never closed; close it, and write a quote inside quotes twice");
+  return true;
+}
+
+bool TableReader::next() {
+  while (next_cells()) {
+    if (names_.empty()) cells_.drop_empty();
+    if (cells_.size() == 0) continue;
+    // Between spaces an empty cell leaves no trace, so a short row cannot be matched to the header.
+    if (!names_.empty() && (cells_.size() > names_.size() || (separator_ == ' ' && cells_.size() < names_.size()))) {
+      fail(fmt::format("the row has {} cells and the header {}; {}", cells_.size(), names_.size(),
+                       separator_ == ',' ? "write numbers without commas, or separate the cells with semicolons"
+                                         : "give each column one name and one value"));
+    }
+    return true;
+  }
+  if (first_comma_.number != 0 && !comma_is_decimal_) {
+    throw InputError(where(first_comma_.number),
+                     fmt::format("the comma in {} may mark decimals or thousands; use a decimal point and no "
+                                 "separator between thousands",
+                                 in_quotes(first_comma_.text)));
+  }
+  return false;
+}
+
+void TableReader::note_decimal_mark(std::string_view cell) {
+  const auto mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
+  if (mark == cell.end()) return;
+  Line& first = *mark == '.' ? first_point_ : first_comma_;
+  if (first.number == 0) first = {line_, std::string(cell)};
+  if (*mark == ',' && (separator_ == ';' || !may_be_thousands(cell))) comma_is_decimal_ = true;
+  if (const Line& other = *mark == '.' ? first_comma_ : first_point_; other.number != 0) {
+    fail(
+        fmt::format("{} and {} on line {} mix points and commas; use one decimal mark, and no separator between "
+                    "thousands",
+                    in_quotes(cell), in_quotes(other.text), other.number));
+  }
+}
+
+double TableReader::number(std::size_t column, std::string_view name) {
+  const std::string_view cell = cells_[column];
+  if (cell.empty()) fail(fmt::format("{} is empty; give a number, or delete the row", excerpt(name)));
+  const auto value = parse_number(cell);
+  if (!value)
+    fail(fmt::format("{} is {}, which is not a number; {}", excerpt(name), in_quotes(cell), remedy_for(cell)));
+  if (!(std::abs(*value) <= limits::largest_number)) {
+    fail(fmt::format("{} is {}; give a finite number, of size {} at most", excerpt(name), excerpt(cell),
+                     limits::largest_number));
+  }
+  note_decimal_mark(cell);
+  return *value;
+}
+
+}  // namespace voxheat
