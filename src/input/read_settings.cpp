@@ -1,0 +1,90 @@
+// How a case is run and what is written.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "input/file.hpp"
+#include "input/keys.hpp"
+#include "input/parts.hpp"
+
+namespace voxheat {
+namespace {
+
+void read_solver(const Entry& entry, Case& description) {
+  const auto& k = declared().solver;
+  if (!description.world) entry[k.tolerance].forbid(without_world);
+  description.solver = {entry[k.tolerance].number(), entry[k.matrix].choice<Matrix>()};
+  description.memory_limit = entry[k.memory_limit].number_if_given();
+}
+
+std::vector<FieldArray> read_arrays(const Value& value, bool steady) {
+  std::vector<FieldArray> arrays;
+  for (const Value& item : value.items()) {
+    const auto array = item.choice<FieldArray>();
+    if (std::ranges::count(arrays, array) > 0) item.reject("name each array once");
+    if (steady && (array == FieldArray::peak_temperature || array == FieldArray::peak_time)) {
+      item.reject("a steady run has no peaks in time, so remove it");
+    }
+    arrays.push_back(array);
+  }
+  return arrays;
+}
+
+void read_output(const Entry& entry, Case& description) {
+  const auto& k = declared().output;
+  if (description.time.steady) entry[k.every].forbid(when_steady);
+  if (!description.world) {
+    for (const Key* key : {&k.arrays, &k.extent}) entry[*key].forbid(without_world);
+  }
+  OutputSettings& output = description.output;
+  output.every = entry[k.every].number_if_given();
+  output.fields = entry[k.fields].flag_or(output.fields);
+  if (entry[k.arrays]) output.arrays = read_arrays(entry[k.arrays], description.time.steady);
+  if (entry[k.extent]) output.extent = entry[k.extent].choice<Extent>();
+}
+
+void read_checkpoint(const Entry& entry, Case& description) {
+  const auto& k = declared().checkpoint;
+  if (description.time.steady) entry.allow_only({}, when_steady);
+  description.checkpoint = {entry[k.every].number_if_given(), entry[k.wall_every].number()};
+}
+
+void read_catalyst(const Entry& entry, Case& description) {
+  const auto& k = declared().catalyst;
+  if (description.time.steady) entry[k.every].forbid(when_steady);
+  CatalystSettings catalyst{.every = entry[k.every].number_if_given(), .where = entry.where()};
+  for (const Value& script : entry[k.scripts].items()) catalyst.scripts.push_back(InputFile(script.file()).name());
+  description.catalyst = std::move(catalyst);
+}
+
+}  // namespace
+
+void read_time(const Entry& top, Reading& reading) {
+  const auto& k = declared().time;
+  const Entry entry = top[declared().top.time].table(k);
+  Time& time = reading.result.description.time;
+  time.steady = entry[k.steady].flag_or(time.steady);
+  if (time.steady) {
+    for (const Key* key : {&k.step, &k.end}) entry[*key].forbid("in a steady run; remove it, or steady = true");
+    return;
+  }
+  time.step = entry[k.step].number();
+  time.end = entry[k.end].number();
+  if (time.end / time.step > limits::steps) {
+    entry[k.step].reject(
+        fmt::format("that makes {:.3g} steps, over the limit of {:g}, so lengthen it or lower time.end",
+                    time.end / time.step, limits::steps));
+  }
+}
+
+void read_settings(const Entry& top, Reading& reading) {
+  const auto& k = declared();
+  Case& description = reading.result.description;
+  description.sleep_threshold = top[k.top.sleep].table(k.sleep)[k.sleep.threshold].number_if_given();
+  read_solver(top[k.top.solver].table(k.solver), description);
+  read_output(top[k.top.output].table(k.output), description);
+  read_checkpoint(top[k.top.checkpoint].table(k.checkpoint), description);
+  if (top[k.top.catalyst]) read_catalyst(top[k.top.catalyst].table(k.catalyst), description);
+}
+
+}  // namespace voxheat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace voxheat {
+
+struct Objection {
+  std::size_t line = 0;
+  std::string what;  ///< "what is wrong; what to do"
+};
+
+/// Looks, in one pass, for what toml++ must not be given: it recurses without bound on long dotted keys, and takes
+/// quadratic time over very many of them. Also names the stray characters that its own messages leave obscure.
+[[nodiscard]] std::optional<Objection> guard_toml(std::string_view text);
+
+}  // namespace voxheat
