@@ -46,5 +46,6 @@ voxheat_unit_tests(heat 1 2 3)
 voxheat_unit_tests(bodies 1 2 3)
 voxheat_unit_tests(simulation 1 2 3)
 voxheat_unit_tests(input 1)
+add_subdirectory(fuzz)
 
 add_subdirectory(benchmarks)

@@ -1,0 +1,142 @@
+#include "fuzz/targets.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "geometry/grid.hpp"
+#include "input/body_file.hpp"
+#include "input/scan_path.hpp"
+#include "input/series_file.hpp"
+#include "input/stl.hpp"
+#include "input/tiff.hpp"
+#include "support/scratch.hpp"
+#include "voxheat/case_file.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat::fuzz {
+namespace {
+
+void promise(bool kept, const std::string& what) {
+  if (!kept) throw std::logic_error("broken promise: " + what);
+}
+
+bool is_finite(const Point& point) { return std::isfinite(point[0] + point[1] + point[2]); }
+
+/// Holds the files that the seed cases name.
+const Scratch& scratch() {
+  static const Scratch folder;
+  [[maybe_unused]] static const bool stocked = [] {
+    const std::filesystem::path seeds = VOXHEAT_SOURCE_DIR "/tests/fuzz/seeds";
+    for (const char* seed :
+         {"series/plain.csv", "bodies/beads.csv", "path/track.txt", "stl/text.stl", "tiff/stack.tif"}) {
+      folder.write("case" / std::filesystem::path(seed).filename(), bytes_of(seeds / seed));
+    }
+    return true;
+  }();
+  return folder;
+}
+
+/// A made-up case may name only what lies in the scratch folder, so it gets no slash, plain or escaped.
+bool stays_in_scratch(std::string_view bytes) {
+  std::string text(bytes);
+  std::erase(text, '\0');
+  return std::ranges::none_of(std::array{"/", "\\u", "\\U"},
+                              [&](const char* part) { return text.find(part) != std::string::npos; });
+}
+
+/// Leading lines of the form "--set KEY=VALUE" are overrides.
+void feed_case(std::string_view bytes) {
+  constexpr std::string_view option = "--set ";
+  std::vector<std::string> overrides;
+  for (std::size_t end = 0; bytes.starts_with(option) && (end = bytes.find('\n')) != std::string_view::npos;) {
+    overrides.emplace_back(bytes.substr(option.size(), end - option.size()));
+    bytes.remove_prefix(end + 1);
+  }
+  const CaseFile first = read_case(scratch().write("case/input", bytes), overrides);
+  try {
+    const CaseFile second = read_case(scratch().write("copy/input", first.text));
+    promise(second.text == first.text && second.fingerprint == first.fingerprint, "the text reads back the same");
+  } catch (const InputError& error) {
+    promise(false, std::string("the text reads back: ") + error.what());
+  }
+}
+
+void feed_series(const std::filesystem::path& file) {
+  const auto rows = read_series_file(file, {"temperature", ranges::temperature(), TemperatureUnit::celsius, 60});
+  promise(!rows.empty() && std::ranges::is_sorted(rows, {}, &Series::Row::time), "rows in order");
+  for (const Series::Row& row : rows) promise(row.value >= 0 && std::isfinite(row.time + row.value), "finite kelvins");
+}
+
+void feed_bodies(const std::filesystem::path& file) {
+  std::vector<std::string> warnings;
+  const auto list = open_body_file(file, 300, TemperatureUnit::kelvin, warnings);
+  const auto places = [&](int parts) {
+    std::string all;
+    for (int part = 0; part < parts; ++part) {
+      list->read(part, parts, [&](const Body& body) {
+        promise(body.shape.radius > 0 && body.heat_capacity > 0 && is_finite(body.shape.to), "a proper body");
+        all += body.where;
+      });
+    }
+    return all;
+  };
+  promise(places(1) == places(2), "shares that hold every body once");
+}
+
+/// The first byte picks the format, so that one corpus serves all four.
+void feed_path(const std::filesystem::path& file, std::string_view bytes) {
+  const char first = bytes.empty() ? '\0' : bytes.front();
+  const PathFormat format = first == 'M'   ? PathFormat::additivefoam
+                            : first == 'm' ? PathFormat::thesis
+                            : first == 'N' ? PathFormat::adamantine
+                                           : static_cast<PathFormat>(3 - (first >> 6 & 3));
+  std::vector<std::string> warnings;
+  double time = -HUGE_VAL;
+  for (const PathSegment& segment : read_scan_path(file, format, 100, warnings)) {
+    promise(segment.start >= time && segment.end > segment.start && std::isfinite(segment.end), "segments in order");
+    promise(segment.power >= 0 && is_finite(segment.from) && is_finite(segment.to), "a finite segment");
+    time = segment.end;
+  }
+}
+
+void feed_stl(const std::filesystem::path& file) {
+  for (const Triangle& triangle : read_stl(file)) promise(std::ranges::all_of(triangle, is_finite), "finite corners");
+}
+
+void feed_tiff(const std::filesystem::path& file) {
+  const auto image = open_image(file);
+  const Voxel size = image->size();
+  promise(std::ranges::min(size) > 0, "an image with pixels");
+  for (const Voxel& corner : {Voxel{}, Voxel{size[0] - 1, size[1] - 1, size[2] - 1}}) {
+    const VoxelBox box = intersection(grown(box_of(corner), 3), {{}, size});
+    std::vector<std::int64_t> values(static_cast<std::size_t>(voxel_count(box)));
+    image->read(box, values);
+  }
+}
+
+}  // namespace
+
+bool feed(std::string_view target, std::string_view bytes) {
+  try {
+    if (target == "case") {
+      if (!stays_in_scratch(bytes)) return false;
+      feed_case(bytes);
+      return true;
+    }
+    const auto file = scratch().write("input", bytes);
+    if (target == "series") feed_series(file);
+    if (target == "bodies") feed_bodies(file);
+    if (target == "path") feed_path(file, bytes);
+    if (target == "stl") feed_stl(file);
+    if (target == "tiff") feed_tiff(file);
+    return true;
+  } catch (const InputError& error) {
+    const std::string message = error.what();
+    promise(message.starts_with((scratch() / "input").parent_path().string()), "a place in " + message);
+    promise(message.find("; ") != std::string::npos, "a remedy in " + message);
+    promise(message.find('\n') == std::string::npos, "one line in " + message);
+    return false;
+  }
+}
+
+}  // namespace voxheat::fuzz
