@@ -12,3 +12,14 @@ if(NOT VOXHEAT_PYTHON)
   message(STATUS "No Python 3.11 with h5py and Matplotlib was found; voxheat-post will use the python3 on the path")
   set(VOXHEAT_PYTHON python3)
 endif()
+
+# Writes the command voxheat-post. `package_parent` holds the Python package, and may be relative to the command.
+function(voxheat_launcher file package_parent)
+  set(python_command ${VOXHEAT_PYTHON})
+  if(NOT IS_ABSOLUTE ${python_command})
+    set(python_command "/usr/bin/env ${python_command}")
+  endif()
+  configure_file(${PROJECT_SOURCE_DIR}/postprocess/voxheat-post.in ${file} @ONLY)
+endfunction()
+
+voxheat_launcher(${PROJECT_BINARY_DIR}/voxheat-post ${PROJECT_SOURCE_DIR}/postprocess)

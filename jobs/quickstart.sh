@@ -22,7 +22,9 @@ stage "Run inputs/$name.toml on two ranks"
 mpirun -n 2 build/voxheat run "inputs/$name.toml" -o "$results" --overwrite
 
 stage "Picture and report"
-build/voxheat-post picture "$results" -o "$results/picture.png"
+view=()
+if [[ -f inputs/$name.view ]]; then view=("@inputs/$name.view"); fi
+build/voxheat-post picture "$results" -o "$results/picture.png" "${view[@]}"
 build/voxheat-post report "$results" -o "$results/report.html" --picture "$results/picture.png"
 
 stage "Done"

@@ -1,0 +1,146 @@
+"""One HTML page about a run, with no script and no outside file. All text passes through `escape`."""
+import base64
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from html import escape
+from itertools import islice
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from .fields import RunError
+from .plots import HISTORY_PLOTS, slice_plot
+from .run import Run
+
+MAX_ROWS = 200
+
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.6rem; line-height: 1.25; }
+h2 { font-size: 1.15rem; margin-top: 2rem; border-bottom: 1px solid #d0d7de; }
+h1, li, th, dd { overflow-wrap: anywhere; }
+img { max-width: 100%; }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(10rem, 1fr)); gap: 0.75rem; }
+dt { color: #57606a; font-size: 0.85rem; }
+dd { margin: 0; font-weight: 600; }
+.warnings { background: #fff8c5; border-left: 4px solid #d4a72c; padding: 0.5rem 2rem; }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); gap: 1rem;
+           align-items: center; }
+.tables { display: flex; flex-wrap: wrap; gap: 1.5rem 3rem; align-items: start; overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.15rem 0.6rem; text-align: right; border-bottom: 1px solid #eaeef2; }
+th:first-child { text-align: left; min-width: 6rem; }
+tbody th { font-weight: normal; }
+pre { background: #f6f8fa; padding: 1rem; overflow-x: auto; }
+"""
+
+
+def html_report(run: Run, pictures: Sequence[bytes] = ()) -> str:
+    """`pictures` are PNG files' contents, shown at the top."""
+    warnings = "".join(f"<li>{escape(warning)}</li>" for warning in run.summary.get("warnings", []))
+    return "\n".join([
+        '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta http-equiv="Content-Security-Policy" '
+        "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",
+        f"<title>{escape(run.title)}</title>\n<style>{STYLE}</style>\n<h1>{escape(run.title)}</h1>",
+        _overview(run),
+        f'<ul class="warnings">{warnings}</ul>' if warnings else "",
+        *(_image(picture, "A picture of the run") for picture in pictures),
+        _section("Slices through the hottest voxel", "figures", _slices(run)),
+        _section("History", "figures", _histories(run)),
+        _section("At the last step", "tables", _tables(run)),
+        f"<h2>The case as run</h2>\n<details><summary>case.toml</summary><pre>{escape(run.case_text)}</pre></details>",
+        "</html>\n"])
+
+
+def _overview(run: Run) -> str:
+    summary = run.summary
+    temperature, sections = summary.get("temperature") or {}, summary.get("sections", {})
+    memory = summary.get("peak_memory_bytes")
+    facts = {
+        "Status": summary["status"],
+        "Simulated time (s)": "steady" if run.steady else summary.get("time"),
+        "Steps": summary.get("steps"),
+        f"Coldest voxel ({run.unit()})": temperature.get("min"),
+        f"Hottest voxel ({run.unit()})": temperature.get("max"),
+        "Most sections awake": sections.get("awake_peak"),
+        "Ranks": summary.get("ranks"),
+        "Wall time (s)": summary.get("wall_seconds"),
+        "Peak memory (MB)": memory and round(memory / 1e6),
+        "Solver iterations": summary.get("solver", {}).get("iterations"),
+        "Digest": summary.get("digest"),
+        "voxheat": summary.get("version"),
+    }
+    return "<dl>" + "".join(f"<div><dt>{escape(name)}</dt><dd>{_value(value)}</dd></div>"
+                            for name, value in facts.items() if value is not None) + "</dl>"
+
+
+def _slices(run: Run) -> Iterator[str]:
+    if not run.field_times() or "temperature" not in (file := run.field_file()).arrays:
+        return
+    # A world one voxel thick has one plane worth showing.
+    thinnest = min(range(3), key=lambda axis: (file.size[axis], -axis))
+    for axis in (2, 1, 0) if file.size[thinnest] > 1 else (thinnest,):
+        yield _figure(slice_plot(run, axis), f"Temperature across {'xyz'[axis]}")
+
+
+def _histories(run: Run) -> Iterator[str]:
+    if run.steady:
+        return
+    history = run.history()
+    for name, plot in HISTORY_PLOTS.items():
+        with suppress(RunError):  # Not every case has probes or melts.
+            yield _figure(plot(run, history), f"History: {name}")
+
+
+def _tables(run: Run) -> Iterator[str]:
+    degrees, energy = run.unit(), "W" if run.steady else "J"
+    layouts = {
+        "probes": ("Probe", {"": degrees}),
+        "bodies": ("Body", {"temperature": degrees}),
+        "air": ("Air", {"count": "spheres", "min": f"min ({degrees})", "mean": "mean", "max": "max"}),
+        "boundaries": ("Boundary", {"heat_flow": "inflow (W)", "area": "area (m²)",
+                                    "surface_min": f"coldest ({degrees})", "surface_max": f"hottest ({degrees})"}),
+        "sources": ("Source", {"energy": f"given ({energy})", "missed": f"missed ({energy})"}),
+        "materials": ("Material", {"voxels": "voxels"}),
+        "energy": ("Ledger", {"": energy}),
+    }
+    for key, (kind, columns) in layouts.items():
+        if entries := run.summary.get(key):
+            yield _table(kind, columns, entries)
+
+
+def _table(kind: str, columns: dict[str, str], entries: dict[str, Any]) -> str:
+    """`columns` maps a key of each entry to its heading; the key "" stands for the entry itself."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in (kind, *columns.values()))
+    rows = [f"<tr><th>{escape(name)}</th>"
+            + "".join(f"<td>{_value(entry.get(key) if key else entry)}</td>" for key in columns) + "</tr>"
+            for name, entry in islice(entries.items(), MAX_ROWS)]
+    if len(entries) > MAX_ROWS:
+        rows.append(f"<tr><th>and {len(entries) - MAX_ROWS} more in summary.json</th></tr>")
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+
+
+def _section(heading: str, style: str, parts: Iterable[str]) -> str:
+    content = "\n".join(parts)
+    return f'<h2>{heading}</h2>\n<div class="{style}">\n{content}\n</div>' if content else ""
+
+
+def _value(value: object) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return f"{value:,}" if isinstance(value, int) else escape(str(value))
+
+
+def _figure(figure: Figure, description: str) -> str:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=130)
+    return _image(png.getvalue(), description)
+
+
+def _image(png: bytes, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
