@@ -1,0 +1,108 @@
+"""The published and closed-form answers to the cases, and the means to run one."""
+import json
+import math
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+CASES = Path(__file__).resolve().parent / "cases"
+
+
+def run_case(program: str, case: str, ranks: int) -> Any:
+    """Its summary.json."""
+    with tempfile.TemporaryDirectory() as scratch:
+        launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+        subprocess.run([*launcher, program, "run", str(CASES / f"{case}.toml"), "-o", f"{scratch}/out", "--quiet",
+                        "--set", "output.fields=false"], check=True, stdin=subprocess.DEVNULL, timeout=600)
+        return json.loads(Path(scratch, "out", "summary.json").read_bytes())
+
+
+def look_up(summary: Any, path: str) -> float:
+    return float(reduce(lambda node, key: node[int(key) if isinstance(node, list) else key], path.split("."), summary))
+
+
+@dataclass(frozen=True)
+class Reference:
+    quantity: str
+    path: str  # Into the summary.
+    value: float
+    tolerance: float
+    factor: float = 1  # For a case that models a part of the whole.
+
+    def ours(self, summary: Any) -> float:
+        return self.factor * look_up(summary, self.path)
+
+
+def root(function: Callable[[float], float], low: float, high: float) -> float:
+    for _ in range(100):
+        middle = (low + high) / 2
+        low, high = (middle, high) if (function(middle) > 0) == (function(low) > 0) else (low, middle)
+    return low
+
+
+def neumann(x: float) -> float:
+    """freezing.toml at 6 s: solid and liquid are each an error function, and the front lies at 2 g sqrt(a_solid t)."""
+    wall, melting, melt, time, latent = 580, 660, 740, 6, 2550 * 423717.6
+    k_solid, k_liquid = 210, 95
+    a_solid, a_liquid = k_solid / 3e6, k_liquid / 2.58e6
+    ratio = math.sqrt(a_solid / a_liquid)
+
+    def surplus_at_front(g: float) -> float:
+        out = k_solid * (melting - wall) * math.exp(-g * g) / (math.erf(g) * math.sqrt(math.pi * a_solid))
+        into = (k_liquid * (melt - melting) * math.exp(-(g * ratio) ** 2)
+                / (math.erfc(g * ratio) * math.sqrt(math.pi * a_liquid)))
+        return out - into - latent * g * math.sqrt(a_solid)
+
+    g = root(surplus_at_front, 1e-3, 2)
+    depth = x / (2 * math.sqrt(a_solid * time))
+    if depth < g:
+        return wall + (melting - wall) * math.erf(depth) / math.erf(g)
+    return melt - (melt - melting) * math.erfc(depth * ratio) / math.erfc(g * ratio)
+
+
+def rosenthal(name: str, x: float, y: float, z: float) -> Reference:
+    """rosenthal.toml, to 2% of the rise: T = T0 + Q / (2 pi k r) exp(-v (r + x) / (2 a))."""
+    r = math.hypot(x, y, z)
+    rise = 200 / (2 * math.pi * 30 * r) * math.exp(-0.005 * (r + x) / (2 * 30 / 4e6))
+    return Reference(f"{1000 * r:.1f} mm from the source, {name} it (K)", f"probes.{name}", 300 + rise, 0.02 * rise)
+
+
+def radiating_lump() -> float:
+    """radiating-lump.toml at 200 s, from the integral of C dT/dt = -e sigma A (T^4 - Ta^4)."""
+    def clock(kelvin: float) -> float:
+        scale = 3.45 / (4 * 0.8 * 5.670374419e-8 * 6e-4 * 300 ** 3)
+        return scale * (math.log((kelvin + 300) / (kelvin - 300)) + 2 * math.atan(kelvin / 300))
+    return root(lambda kelvin: clock(kelvin) - clock(1000) - 200, 301, 1000)
+
+
+def kirchhoff(kelvin: float) -> float:
+    """varying-bar.toml: the integral of k from 300 K, which is linear along the bar."""
+    return 10 * (kelvin - 300) + 0.025 * (kelvin - 300) ** 2
+
+
+ROOF_POINTS = {"A": 7.1, "B": 0.8, "C": 7.9, "E": 0.8, "F": 16.4, "H": 16.8, "I": 18.3}
+
+PUBLISHED = {
+    "nafems-t2": [Reference("radiating end (K)", "boundaries.space.surface_max", 927, 0.5)],
+    "nafems-t3": [Reference("80 mm along, at 32 s (°C)", "probes.target", 36.6, 0.05)],
+    "iso10211-2": [Reference("heat flow (W/m)", "boundaries.inside.heat_flow", 9.5, 0.1),
+                   *(Reference(f"point {name} (°C)", f"probes.{name}", value, 0.1)
+                     for name, value in ROOF_POINTS.items())],
+    "iso10211-4": [Reference("heat flow (W)", "boundaries.inside.heat_flow", 0.540, 0.005, factor=4),
+                   Reference("warmest point outside (°C)", "boundaries.outside.surface_max", 0.805, 0.005)],
+}
+
+CLOSED_FORM = {
+    "freezing": [Reference(f"{mm} mm from the wall, at 6 s (°C)", f"probes.mm{mm}", neumann(mm / 1000), 1)
+                 for mm in (5, 10, 20, 30)],
+    "rosenthal": [rosenthal("behind", -0.006, 0, -0.00025), rosenthal("beside", -0.004, 0.004, -0.00025),
+                  rosenthal("below", -0.004, 0, -0.00375)],
+    "radiating-lump": [Reference("at 200 s, from 1000 K (K)", "probes.middle", radiating_lump(), 1)],
+    "varying-bar": [Reference("middle (K)", "probes.middle",
+                              root(lambda kelvin: kirchhoff(kelvin) - kirchhoff(1100) / 2, 300, 1100), 0.2),
+                    Reference("heat flow (W)", "boundaries.hot.heat_flow", kirchhoff(1100) * 1e-4 / 0.1, 0.02)],
+}
