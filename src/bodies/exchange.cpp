@@ -1,7 +1,12 @@
 #include "bodies/exchange.hpp"
 
+#include <algorithm>
+
 namespace voxheat {
 namespace {
+
+// In pairs. The bodies of a large swarm come from main memory, in an order that the hardware cannot guess.
+constexpr std::size_t look_ahead = 48;
 
 // Adding a large number and taking it away again rounds a term to that number's last bit (Demmel and Nguyen's
 // pre-rounding). The cap keeps the sum of a body's |terms| below C times the largest difference in temperature, so the
@@ -19,9 +24,12 @@ bool transfer(std::span<const Pair> pairs, std::span<Thermal> firsts, std::span<
               double dt) {
   const double plain = rod_constant * dt;
   bool capped = false;
-  for (const Pair& pair : pairs) {
-    Thermal& a = firsts[pair.first];
-    Thermal& b = seconds[pair.second];
+  for (std::size_t next = 0; next < pairs.size(); ++next) {
+    const Pair& later = pairs[std::min(next + look_ahead, pairs.size() - 1)];
+    __builtin_prefetch(&firsts[later.first]);
+    __builtin_prefetch(&seconds[later.second]);
+    Thermal& a = firsts[pairs[next].first];
+    Thermal& b = seconds[pairs[next].second];
     const double difference = b.temperature - a.temperature;
     if (difference == 0) continue;
     const double overlaps_a = a.overlaps();
@@ -40,6 +48,8 @@ bool transfer(std::span<const Pair> pairs, std::span<Thermal> firsts, std::span<
 
 void commit(std::span<Thermal> bodies) {
   for (Thermal& body : bodies) {
+    // A body that is left alone need not be written back to memory.
+    if (body.gain.coarse == 0 && body.gain.fine == 0) continue;
     body.temperature += (body.gain.coarse + body.gain.fine) / body.capacity;
     body.gain = {};
   }

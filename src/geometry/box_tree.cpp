@@ -4,6 +4,15 @@
 
 namespace voxheat {
 
+std::vector<std::uint32_t> BoxTree::plant(std::vector<Seed> seeds) {
+  nodes_.clear();
+  nodes_.reserve(seeds.size() / 2);
+  if (!seeds.empty()) grow(seeds, 0);
+  std::vector<std::uint32_t> order(seeds.size());
+  std::ranges::transform(seeds, order.begin(), &Seed::item);
+  return order;
+}
+
 // Space is halved, not the count: items that are still nearly in order from the last build then hardly move, and one
 // far outlier costs one level. Only items with one center are split by count.
 void BoxTree::grow(std::span<Seed> seeds, std::uint32_t first) {

@@ -31,13 +31,11 @@ class BoxTree {
     std::vector<Seed> seeds;
     seeds.reserve(count);
     for (std::uint32_t item = 0; item < count; ++item) seeds.push_back({middle(box_of(item)), item});
-    nodes_.clear();
-    nodes_.reserve(count / 2);
-    if (count > 0) grow(seeds, 0);
+    std::vector<std::uint32_t> order = plant(std::move(seeds));
     // Each cycle of the permutation is followed once, so the items need no second array.
     for (std::uint32_t start = 0; start < count; ++start) {
-      for (std::uint32_t place = start; seeds[place].item != place;) {
-        const std::uint32_t source = std::exchange(seeds[place].item, place);
+      for (std::uint32_t place = start; order[place] != place;) {
+        const std::uint32_t source = std::exchange(order[place], place);
         if (source == start) break;
         swap(place, source);
         place = source;
@@ -77,14 +75,7 @@ class BoxTree {
   template <class Visit>
   void for_each_meeting(const BoxTree& other, Visit&& visit) const {
     if (nodes_.empty() || other.nodes_.empty()) return;
-    if (&other != this) return descend(0, other, 0, visit);
-    for (std::uint32_t at = 0; at < nodes_.size(); ++at) {
-      if (nodes_[at].is_leaf()) {
-        visit(nodes_[at], nodes_[at]);
-      } else {
-        descend(at + 1, other, nodes_[at + 1].skip, visit);
-      }
-    }
+    &other == this ? descend_within(0, visit) : descend(0, other, 0, visit);
   }
 
  private:
@@ -93,6 +84,8 @@ class BoxTree {
     std::uint32_t item;
   };
 
+  /// Makes the nodes without their boxes, and returns the item for each place.
+  [[nodiscard]] std::vector<std::uint32_t> plant(std::vector<Seed> seeds);
   void grow(std::span<Seed> seeds, std::uint32_t first);
 
   template <class BoxOf>
@@ -102,6 +95,15 @@ class BoxTree {
       node.box = node.is_leaf() ? box_of(node.first) : box_around(nodes_[at + 1].box, nodes_[nodes_[at + 1].skip].box);
       for (std::uint32_t item = node.first + 1; item < node.last; ++item) node.box = box_around(node.box, box_of(item));
     }
+  }
+
+  // Two halves meet after each has met itself, while their items are still in the cache.
+  template <class Visit>
+  void descend_within(std::uint32_t at, Visit& visit) const {
+    if (nodes_[at].is_leaf()) return visit(nodes_[at], nodes_[at]);
+    descend_within(at + 1, visit);
+    descend_within(nodes_[at + 1].skip, visit);
+    descend(at + 1, *this, nodes_[at + 1].skip, visit);
   }
 
   template <class Visit>

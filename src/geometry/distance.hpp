@@ -57,8 +57,9 @@ constexpr int longest_axis(const Box& box) {
 
 /// Touching counts.
 constexpr bool meet(const Box& a, const Box& b) {
-  return a.min[0] <= b.max[0] && b.min[0] <= a.max[0] && a.min[1] <= b.max[1] && b.min[1] <= a.max[1] &&
-         a.min[2] <= b.max[2] && b.min[2] <= a.max[2];
+  // Without branches, which a search could not predict.
+  const auto gap = [&](int axis) { return std::max(a.min[axis], b.min[axis]) - std::min(a.max[axis], b.max[axis]); };
+  return std::max({gap(0), gap(1), gap(2)}) <= 0;
 }
 
 constexpr double distance_squared(const Point& point, const Segment& segment) {

@@ -160,15 +160,22 @@ bool meets(const char* what, double value, double low, double high) {
   return met;
 }
 
-bool measure_lattices(const Comm& comm) {
-  const double bytes_before = peak_bytes();
+bool measure_memory(const Comm& comm) {
+  const double before = peak_bytes();
+  Swarm million(comm, lattice_of_layers(100));
+  Timed(million).round(4);
+  return meets("peak bytes a body", (peak_bytes() - before) / static_cast<double>(million.count()), 0, 300);
+}
+
+bool measure_lattices(const Comm& comm, bool stirred) {
+  fmt::print("\nAir {}\n", stirred ? "with every sphere at its own temperature" : "that starts at one temperature");
   const Case description = lattice_of_layers(100);
   Swarm million(comm, description);
-  million.exchange(0, 0);
-  const double bytes = (peak_bytes() - bytes_before) / static_cast<double>(million.count());
   Swarm tenth(comm, lattice_of_layers(10));
-  stir(million);
-  stir(tenth);
+  if (stirred) {
+    stir(million);
+    stir(tenth);
+  }
   CellList plain(million, description);
 
   Timed large(million);
@@ -186,7 +193,7 @@ bool measure_lattices(const Comm& comm) {
   const std::array met{
       meets("a million against a hundred thousand", large.milliseconds() / small.milliseconds(), 0, 13),
       meets("speed against the cell list", baseline.milliseconds() / large.milliseconds(), 5, 1e9),
-      meets("peak bytes a body", bytes, 0, 300), meets("K between the two fireballs", disagreement, 0, 1e-9)};
+      meets("K between the two fireballs", disagreement, 0, 1e-9)};
   return std::ranges::count(met, false) == 0;
 }
 
@@ -214,7 +221,9 @@ void measure_gas(const Comm& comm, int count, double giant_radius) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const voxheat::Comm comm(MPI_COMM_SELF);
-  const bool met = voxheat::measure_lattices(comm);
+  bool met = voxheat::measure_memory(comm);
+  for (const bool stirred : {false, true}) met &= voxheat::measure_lattices(comm, stirred);
+  fmt::print("\n");
   for (const double giant_radius : {0, 20}) {
     for (const int count : {100'000, 1'000'000}) voxheat::measure_gas(comm, count, giant_radius);
   }
