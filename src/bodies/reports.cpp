@@ -59,7 +59,7 @@ std::vector<NamedTemperature> Swarm::named_temperatures() const {
   return named;
 }
 
-std::vector<AirStatistics> Swarm::air() const {
+std::vector<AirSummary> Swarm::air() const {
   const std::size_t lattices = air_names_.size();
   std::vector<std::int64_t> counts(lattices);
   std::vector<ExactSum> sums(lattices);
@@ -80,7 +80,7 @@ std::vector<AirStatistics> Swarm::air() const {
   comm_->max_each(highs);
   comm_->max_each(negated_lows);
 
-  std::vector<AirStatistics> statistics;
+  std::vector<AirSummary> statistics;
   for (const std::string& name : air_names_) {
     const std::size_t lattice = lattice_number(air_names_, name);
     const double low = -negated_lows[lattice];

@@ -14,6 +14,7 @@
 #include "bodies/roster.hpp"
 #include "parallel/comm.hpp"
 #include "voxheat/case.hpp"
+#include "voxheat/report.hpp"
 
 namespace voxheat {
 
@@ -32,19 +33,6 @@ struct BodyEnergy {
   double stored = 0;  ///< The gain of all bodies, measured from their temperatures.
   double power = 0;   ///< From their own power.
   double edits = 0;   ///< From `set_temperature`, and the heat above 0 K that `add` brought and `remove` took.
-};
-
-struct NamedTemperature {
-  std::string name;
-  double temperature = 0;  ///< K
-};
-
-struct AirStatistics {
-  std::string name;
-  std::int64_t count = 0;
-  double min = 0;  ///< K, as are the next two.
-  double mean = 0;
-  double max = 0;
 };
 
 /// All the bodies of a case, spread over the ranks by position. No bit of any answer depends on their order or on the
@@ -112,7 +100,7 @@ class Swarm {
   /// Every body that has a name, those of lists included, sorted by name. It gathers them, so it is not for each step.
   [[nodiscard]] std::vector<NamedTemperature> named_temperatures() const;
   /// In the order of the case.
-  [[nodiscard]] std::vector<AirStatistics> air() const;
+  [[nodiscard]] std::vector<AirSummary> air() const;
   /// The lowest and highest temperature in K. Without bodies, infinity and minus infinity.
   [[nodiscard]] std::array<double, 2> temperature_range() const;
   /// A wrapping sum of hashes of each body's identity and temperature; 0 without bodies.
