@@ -114,7 +114,11 @@ std::shared_ptr<const BodyList> open_body_file(const std::filesystem::path& path
   BodyRows rows(path, usual_temperature, unit);
   rows.check_other_columns(warnings);
   std::int64_t count = 0;
-  for (; rows.table().next(); ++count) rows.body();
+  for (; rows.table().next(); ++count) {
+    if (const std::string label = lowered(rows.body().name); count > 1 && (label == "total" || label == "sum")) {
+      rows.table().fail("this looks like a row of totals; delete it, or rename the body");
+    }
+  }
   if (count == 0) rows.table().fail("there are no bodies below the header; export the file again");
   return std::make_shared<BodyFile>(path, usual_temperature, unit, count);
 }

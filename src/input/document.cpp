@@ -81,7 +81,8 @@ Node parse_toml(std::string_view text, const Document& document, int origin) {
     const std::size_t line = error.source().begin.line;
     throw fail(line, fmt::format("{} is not TOML ({}); write each key once as key = value, with words in quotes and "
                                  "decimals like 0.5",
-                                 origin < 0 ? "the value" : "`" + excerpt(line_of(text, line)) + "`", excerpt(reason)));
+                                 origin < 0 ? "the value" : fmt::format("`{}`", excerpt(line_of(text, line))),
+                                 excerpt(reason)));
   }
 }
 

@@ -38,7 +38,7 @@ bool is_table(const Node& node) { return node.as<Node::Table>() != nullptr; }
 bool all_tables(const std::vector<Node>& nodes) { return !nodes.empty() && std::ranges::all_of(nodes, is_table); }
 
 std::string section(const std::string& header, const Node& table) {
-  std::string text = "\n" + header + "\n";
+  std::string text = fmt::format("\n{}\n", header);
   for (const Node& member : table.as<Node::Table>()->members) text += assignment(member) + "\n";
   return text;
 }
@@ -46,8 +46,8 @@ std::string section(const std::string& header, const Node& table) {
 }  // namespace
 
 std::string inline_toml(const Node& node) {
-  if (const auto* table = node.as<Node::Table>()) return "{ " + joined(table->members, assignment) + " }";
-  if (const auto* list = node.as<Node::List>()) return "[" + joined(*list, inline_toml) + "]";
+  if (const auto* table = node.as<Node::Table>()) return fmt::format("{{ {} }}", joined(table->members, assignment));
+  if (const auto* list = node.as<Node::List>()) return fmt::format("[{}]", joined(*list, inline_toml));
   if (const auto* text = node.as<std::string>()) return string_text(*text);
   if (const auto* flag = node.as<bool>()) return *flag ? "true" : "false";
   if (const auto* whole = node.as<std::int64_t>()) return fmt::format("{}", *whole);
@@ -67,9 +67,9 @@ std::string toml_text(const Node& root) {
       for (const Node& named : table->members)
         sections += section(fmt::format("[{}.{}]", key, key_text(named.key)), named);
     } else if (table != nullptr) {
-      sections += section("[" + key + "]", member);
+      sections += section(fmt::format("[{}]", key), member);
     } else if (list != nullptr && all_tables(*list)) {
-      for (const Node& entry : *list) sections += section("[[" + key + "]]", entry);
+      for (const Node& entry : *list) sections += section(fmt::format("[[{}]]", key), entry);
     } else {
       top += assignment(member) + "\n";
     }

@@ -20,11 +20,15 @@ struct Stop {
 };
 
 Stop read_stop(TableReader& table, std::size_t width, std::string_view layout) {
-  if (table.cells().size() != width) {
-    table.fail(fmt::format("the row has {} values; give {} numbers ({}), or check the path's format",
-                           table.cells().size(), width, layout));
-  }
+  const Cells& cells = table.cells();
+  const auto fail_width = [&] {
+    table.fail(fmt::format("the row has {} {}; give {} numbers ({}), or check the path's format", cells.size(),
+                           cells.size() == 1 ? "cell" : "cells", width, layout));
+  };
+  if (cells.size() < width) fail_width();
   const Stop stop{{table.number(1, "x"), table.number(2, "y"), table.number(3, "z")}, table.number(4, "the power")};
+  // More columns are not passed over: in 3DThesis they change the beam, and elsewhere they mean another format.
+  if (cells.size() > width && !cells[width].starts_with('#')) fail_width();
   if (stop.power < 0) table.fail(fmt::format("the power is {}; give 0 or more", stop.power));
   return stop;
 }
@@ -125,7 +129,7 @@ std::vector<PathSegment> read_segments(TableReader& table, std::optional<std::si
 std::vector<PathSegment> read_scan_path(const std::filesystem::path& path, PathFormat format, double watts,
                                         std::vector<std::string>& warnings) {
   TableReader table(path);
-  const std::vector<TableReader::Line> header = table.start_at_numbers();
+  const std::vector<TableReader::Line> header = table.start_at_numbers(format == PathFormat::events ? "time" : "mode");
   const std::string first_row = table.where();
   const auto stated = stated_rows(table, header, format);
   const bool millimeters = format == PathFormat::thesis;

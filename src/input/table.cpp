@@ -35,9 +35,11 @@ std::string_view remedy_for(std::string_view cell) {
   const auto count = [&](std::string_view set) {
     return std::ranges::count_if(cell, [&](char c) { return set.find(c) != std::string_view::npos; });
   };
-  if (count("0123456789") == 0) return "give a number, or delete the row if it holds units, totals or notes";
+  const bool numeric = count("0123456789+-.,':/ \xC2\xA0\xE2\x80\xAF") == std::ssize(cell);
+  if (cell.starts_with('#')) return "mend that formula in the spreadsheet";
+  if (count("0123456789") == 0) return "give a number in plain digits, or delete a row of units, totals or notes";
   if (count(":/") > 0 || count("-") > 1) return "give a plain number, and for a date the time since the start";
-  if (count(".,' \xA0\xAF") > 1) return "write it without separators between thousands";
+  if (numeric && count(".,") + 2 * count("' \xA0\xAF") > 1) return "write it without separators between thousands";
   return "write it with plain digits and a leading minus sign, like -12.5e3, and no unit";
 }
 
@@ -137,21 +139,26 @@ void TableReader::start_at_header(std::span<const std::string_view> required) {
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(*header) + 1);
 }
 
-std::vector<TableReader::Line> TableReader::start_at_numbers() {
+std::vector<TableReader::Line> TableReader::start_at_numbers(std::string_view first_name) {
   std::vector<Line> above;
+  bool past_header = false;
   for (; !ahead_.empty(); ahead_.pop_front()) {
     const Line& line = ahead_.front();
     std::size_t most = 1;
     for (const char separator : std::string_view(" ;,")) {
       if (is_comment(line.text) || !cells_.split(line.text, separator)) continue;
-      // A row with one bad cell is still a row, and must be refused rather than taken for a title.
-      if (cells_.numbers() > most && (parse_number(cells_[0]) || cells_.numbers() >= 4)) {
-        most = cells_.numbers();
+      cells_.drop_empty();
+      // A title may hold a few numbers. A row with bad cells is still a row, to be refused and not passed over.
+      const std::size_t numbers = cells_.numbers();
+      const bool mostly = 2 * numbers > cells_.size() && (parse_number(cells_[0]) || numbers >= 4);
+      if (numbers > most && (mostly || past_header)) {
+        most = numbers;
         separator_ = separator;
       }
     }
     line_ = line.number;
     if (most > 1) return above;
+    past_header |= lowered(trimmed(line.text)).starts_with(first_name);
     above.push_back(line);
   }
   fail("no row of numbers was found up to here; check that this is the right file");

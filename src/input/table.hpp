@@ -47,8 +47,9 @@ class TableReader {
   /// For columns that go by name: moves past the header, which has all of `required` in some letter case.
   void start_at_header(std::span<const std::string_view> required);
   /// For columns that go by position: moves to the first row of numbers, and returns the lines above it. Empty cells
-  /// then count for nothing, so that columns may be lined up with several tabs.
-  std::vector<Line> start_at_numbers();
+  /// then count for nothing, so that columns may be lined up with several tabs. A header, if there is one, starts with
+  /// `first_name`.
+  std::vector<Line> start_at_numbers(std::string_view first_name);
 
   /// The header's names, as written.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

@@ -83,7 +83,7 @@ std::string excerpt(std::string_view text) {
   return shown;
 }
 
-std::string in_quotes(std::string_view text) { return '"' + excerpt(text) + '"'; }
+std::string in_quotes(std::string_view text) { return fmt::format("\"{}\"", excerpt(text)); }
 
 void check_name(std::string_view name, const std::string& where) {
   if (name.empty() || name.size() > limits::name_bytes || std::ranges::any_of(name, is_control)) {
