@@ -144,21 +144,22 @@ std::vector<TableReader::Line> TableReader::start_at_numbers(std::string_view fi
   bool past_header = false;
   for (; !ahead_.empty(); ahead_.pop_front()) {
     const Line& line = ahead_.front();
-    std::size_t most = 1;
+    std::size_t most = 0;
     for (const char separator : std::string_view(" ;,")) {
       if (is_comment(line.text) || !cells_.split(line.text, separator)) continue;
       cells_.drop_empty();
-      // A title may hold a few numbers. A row with bad cells is still a row, to be refused and not passed over.
+      // A title may hold a few numbers. Below the header, a row with bad cells must be refused and not passed over.
       const std::size_t numbers = cells_.numbers();
-      const bool mostly = 2 * numbers > cells_.size() && (parse_number(cells_[0]) || numbers >= 4);
+      const bool mostly = numbers >= 2 && 2 * numbers > cells_.size() && (parse_number(cells_[0]) || numbers >= 4);
       if (numbers > most && (mostly || past_header)) {
         most = numbers;
         separator_ = separator;
       }
     }
     line_ = line.number;
-    if (most > 1) return above;
-    past_header |= lowered(trimmed(line.text)).starts_with(first_name);
+    if (most > 0) return above;
+    const std::string title = lowered(trimmed(line.text));
+    past_header |= title.substr(0, title.find_first_of("\t;, (")) == first_name;
     above.push_back(line);
   }
   fail("no row of numbers was found up to here; check that this is the right file");

@@ -1,0 +1,99 @@
+#include "input/scan_path.hpp"
+
+#include <tuple>
+
+#include "input/refusal.hpp"
+#include "support/scratch.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Start, end, x from, x to and power.
+using Rows = std::vector<std::array<double, 5>>;
+
+class ScanPath : public testing::Test {
+ protected:
+  Rows read(std::string_view text, PathFormat format, double watts = 1) {
+    warnings.clear();
+    Rows rows;
+    for (const PathSegment& piece : read_scan_path(scratch.write("p.txt", text), format, watts, warnings)) {
+      rows.push_back({piece.start, piece.end, piece.from[0], piece.to[0], piece.power});
+    }
+    return rows;
+  }
+
+  [[nodiscard]] bool warned(std::string_view part) const {
+    return warnings.size() == 1 && warnings[0].find(part) != std::string::npos;
+  }
+
+  Scratch scratch;
+  std::vector<std::string> warnings;
+};
+
+TEST_F(ScanPath, LinesTakeLengthOverSpeedAndSpotsTheirDwell) {
+  const std::string rows = "1 1 0 0 0 0\n0 4 4 0 195 2.5\n1 7 0 0 50 0.5\n0 7 0 0 50 1\n0 6 0 0 0 4\n";
+  const std::string clean = "Mode X Y Z Power Parameter\n" + rows;
+  for (const std::string& text :
+       {clean, rows, replaced(clean, " ", "\t\t"), replaced(clean, " ", ", "), "2024 build 7, plate 3\n\n" + clean,
+        as_utf16(replaced(replaced(replaced(clean, " ", ";"), ".", ","), "\n", "\r\n")),
+        replaced(clean, "2.5", "2.5 # first track")}) {
+    EXPECT_EQ(read(text, PathFormat::additivefoam), (Rows{{0, 2, 1, 4, 195}, {2, 2.5, 7, 7, 50}, {2.5, 2.75, 7, 6, 0}}))
+        << text;
+    EXPECT_TRUE(warnings.empty());
+  }
+}
+
+TEST_F(ScanPath, ThesisHasMillimetersButSpeedsInMetersASecond) {
+  const std::string text = "Mode X(mm) Y(mm) Z(mm) Pmod Time\n1 0 0 0 0 0\n0 500 0 0 0.5 2\n";
+  EXPECT_EQ(read(text, PathFormat::thesis, 200), (Rows{{0, 0.25, 0, 0.5, 100}}));
+  read(text, PathFormat::additivefoam);
+  EXPECT_TRUE(warned("p.txt:1: the header says mm"));
+}
+
+TEST_F(ScanPath, AdamantineStopsAtItsCountOrItsEndMark) {
+  const std::string two = "Number of path segments\n2\nMode x y z pmod param\n1 0 0 0 0 1\n0 2 0 0 1 1\n";
+  const Rows expected{{0, 1, 0, 0, 0}, {1, 3, 0, 2, 10}};
+  EXPECT_EQ(read(two + "SCAN_PATH_END\n", PathFormat::adamantine, 10), expected);
+  EXPECT_TRUE(warnings.empty());
+  EXPECT_EQ(read(two + "0 9 0 0 1 1\n", PathFormat::adamantine, 10), expected);
+  EXPECT_TRUE(warned("p.txt:6:"));
+  EXPECT_EQ(read(replaced(two, "\n2\n", "\n3\n") + "SCAN_PATH_END\n0 9 0 0 1 1\n", PathFormat::adamantine, 10),
+            expected);
+  EXPECT_TRUE(warned("after SCAN_PATH_END"));
+}
+
+TEST_F(ScanPath, AnEventsPowerHoldsUntilTheNextRow) {
+  EXPECT_EQ(read("1, 0, 0, 0, 1\n2, 3, 0, 0, 9\n2, 5, 0, 0, 0.5\n4, 6, 0, 0, 1\n", PathFormat::events, 10),
+            (Rows{{1, 2, 0, 3, 10}, {2, 4, 5, 6, 5}}));
+}
+
+TEST_F(ScanPath, AFirstLineStartsAtTheOriginWithAWarning) {
+  EXPECT_EQ(read("Mode\n0 2 0 0 5 1\n", PathFormat::additivefoam), (Rows{{0, 2, 0, 2, 5}}));
+  EXPECT_TRUE(warned("(0, 0, 0)"));
+}
+
+TEST_F(ScanPath, ABrokenPathIsRefusedWithItsLine) {
+  using enum PathFormat;
+  const std::vector<std::tuple<std::string_view, PathFormat, std::string_view>> broken{
+      {"Mode\n1 0 0 0 0 0\n0 1 0 0 5 0\n", additivefoam, ":3: the speed is 0"},
+      {"Mode\n1 0 0 0 0 -1\n", additivefoam, ":2: the dwell time is -1"},
+      {"Mode\n1 0 0 0 -5 1\n", additivefoam, ":2: the power is -5"},
+      {"Mode\n2 0 0 0 0 1\n", additivefoam, ":2: the mode is 2"},
+      {"Mode\n1 a b c d 1\n1 0 0 0 1 1\n", additivefoam, ":2: x is \"a\""},
+      {"Mode\n1\n1 0 0 0 1 1\n", additivefoam, ":2: the row has 1 cell"},
+      {"Mode\n1 0 0 0 1\n", additivefoam, ":2: the row has 5 cells"},
+      {"Mode\n1 0 0 0 1 1 1\n", thesis, ":2: the row has 7 cells"},
+      {"Mode\n1 0 0 0 1 0\n", thesis, ":2: the path takes no time"},
+      {"Mode x y z\n", thesis, ":1: no row of numbers"},
+      {"Number\n1\nMode\n1 0 0 0 1 1\n", additivefoam, ":2: there is one number"},
+      {"Mode\n1 0 0 0 1 1\n", adamantine, ":2: there is no row count"},
+      {"Number\n3\nMode\n1 0 0 0 1 1\n", adamantine, ":4: the path ends after 1 of the 3 rows"},
+      {"2,0,0,0,1\n1,0,0,0,1\n", events, ":2: the time falls"},
+  };
+  for (const auto& row : broken) {
+    EXPECT_TRUE(refuses([&] { return read(std::get<0>(row), std::get<1>(row)); }, {std::get<2>(row)}));
+  }
+}
+
+}  // namespace
+}  // namespace voxheat
