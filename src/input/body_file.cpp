@@ -82,9 +82,9 @@ class BodyRows {
   double usual_temperature_;
   double usual_heat_capacity_ = Body{}.heat_capacity;
   TemperatureUnit unit_;
-  Range meters_ = ranges::positive("meters");
-  Range degrees_ = ranges::temperature();
-  Range joules_per_kelvin_ = ranges::positive("J/K");
+  Range meters_ = accepted::positive("meters");
+  Range degrees_ = accepted::temperature();
+  Range joules_per_kelvin_ = accepted::positive("J/K");
 };
 
 class BodyFile final : public BodyList {

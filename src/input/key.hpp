@@ -50,9 +50,9 @@ struct Group {
 enum class OnResume { fixed, free };
 
 struct Key {
-  Key(Group* group, std::string_view key, Fallback otherwise, Range accepted, std::string_view about,
+  Key(Group* group, std::string_view key, Fallback otherwise, Range values, std::string_view about,
       OnResume resume = OnResume::fixed)
-      : name(key), fallback(otherwise), range(std::move(accepted)), help(about), on_resume(resume) {
+      : name(key), fallback(otherwise), range(std::move(values)), help(about), on_resume(resume) {
     group->keys.push_back(this);
   }
   Key(const Key&) = delete;

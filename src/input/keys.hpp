@@ -6,7 +6,7 @@
 
 namespace voxheat::keys {
 
-using namespace ranges;
+using namespace accepted;
 
 constexpr const char* required = "required";
 constexpr const char* none = "none";
@@ -54,7 +54,7 @@ struct WorldKeys : Group {
   Key origin{this, "origin", 0.0, xyz(), "The low corner of voxel (0, 0, 0)."};
   Key fill{this, "fill", Fallback::word("void"), a_name(),
            "The material or boundary wherever no region reaches. `\"void\"` is built in and insulates."};
-  Key temperature{this, "temperature", World{}.temperature, ranges::temperature(),
+  Key temperature{this, "temperature", World{}.temperature, accepted::temperature(),
                   "At the start. Required in a transient case in Celsius."};
   Key resilience_rate{this, "resilience_rate", World{}.resilience_rate, not_negative("W/(m3 K)"),
                       "The pull at resilience 1. In the block world that closes a seventh of the gap each tick; raise "
@@ -88,10 +88,10 @@ struct MaterialKeys : Group {
   Key specific_heat{this, "specific_heat", none, versus_temperature(positive("J/(kg K)")), "Heat capacity per mass."};
   Key latent_heat{this, "latent_heat", none, not_negative("J/kg"),
                   "Taken up evenly between `solidus` and `liquidus`. Needs both, and `density`."};
-  Key solidus{this, "solidus", none, ranges::temperature(), "Where melting starts."};
-  Key liquidus{this, "liquidus", none, ranges::temperature(), "Where melting ends, above `solidus`."};
-  Key temperature{this, "temperature", "the world's", ranges::temperature(), "At the start."};
-  Key default_temperature{this, "default_temperature", "its `temperature`", ranges::temperature(),
+  Key solidus{this, "solidus", none, accepted::temperature(), "Where melting starts."};
+  Key liquidus{this, "liquidus", none, accepted::temperature(), "Where melting ends, above `solidus`."};
+  Key temperature{this, "temperature", "the world's", accepted::temperature(), "At the start."};
+  Key default_temperature{this, "default_temperature", "its `temperature`", accepted::temperature(),
                           "What `resilience` pulls toward."};
   Key resilience{this, "resilience", Material{}.resilience, fraction(),
                  "The share of `resilience_rate` that pulls its voxels toward their default temperature."};
@@ -101,7 +101,7 @@ struct BoundaryKeys : Group {
   explicit BoundaryKeys(Groups& all)
       : Group(all, "`[boundary.NAME]`", "Surroundings are not solved for. They are painted like a material or "
               "named in `sides`, and act on every solid face that touches them.") {}
-  Key temperature{this, "temperature", none, series(ranges::temperature()),
+  Key temperature{this, "temperature", none, series(accepted::temperature()),
                   "Alone, it holds the surface at that temperature."};
   Key h{this, "h", none, not_negative("W/(m2 K)"), "Convection toward `temperature`."};
   Key resistance{this, "resistance", none, positive("m2 K/W"), "The inverse of `h`, in its place."};
@@ -115,8 +115,8 @@ struct RegionKeys : Group {
               "[shape](#shapes) or an `image`. A voxel is inside if its center is, or lies on the surface.") {}
   Key name{this, "name", none, a_name(), "For messages and `--set`."};
   Key fill{this, "fill", "unchanged", a_name(), "A material, a boundary or `\"void\"`."};
-  Key temperature{this, "temperature", "the material's", ranges::temperature(), "With no `fill`, it changes alone."};
-  Key default_temperature{this, "default_temperature", "the material's", ranges::temperature(),
+  Key temperature{this, "temperature", "the material's", accepted::temperature(), "With no `fill`, it changes alone."};
+  Key default_temperature{this, "default_temperature", "the material's", accepted::temperature(),
                           "With no `fill`, it changes alone."};
   Key time{this, "time", "the start", not_negative("seconds"),
            "Makes it an edit, painted before the first step that starts at or after this time."};
@@ -182,8 +182,8 @@ struct BlockKeys : Group {
       : Group(all, "`kind = \"block\"`", "A dynamic source: it writes itself into one voxel before each step, and "
               "takes that voxel's change afterward.") {}
   Key at{this, "at", required, xyz(), "A point of its voxel."};
-  Key temperature{this, "temperature", required, ranges::temperature(), "At the start."};
-  Key default_temperature{this, "default_temperature", "its own temperature", ranges::temperature(),
+  Key temperature{this, "temperature", required, accepted::temperature(), "At the start."};
+  Key default_temperature{this, "default_temperature", "its own temperature", accepted::temperature(),
                           "What resilience pulls its voxel toward."};
   Key conductivity{this, "conductivity", "the voxel's", not_negative("W/(m K)"), "Of its voxel, while it is on."};
   Key resilience{this, "resilience", "the voxel's", fraction(), "Of its voxel, while it is on."};
@@ -225,14 +225,14 @@ struct DepositKeys : Group {
   Key material{this, "material", required, a_name(), "What the voxels that are not solid become."};
   Key width{this, "width", required, positive("meters"), "Across the path."};
   Key height{this, "height", required, positive("meters"), "Down from the path."};
-  Key temperature{this, "temperature", "the material's", ranges::temperature(), "As it is laid."};
+  Key temperature{this, "temperature", "the material's", accepted::temperature(), "As it is laid."};
 };
 
 struct BodyKeys : Group {
   explicit BodyKeys(Groups& all)
       : Group(all, "`[[body]]`", "It takes a `sphere` or a `capsule`.") {}
   Key name{this, "name", required, a_name(), "For the output and `--set`."};
-  Key temperature{this, "temperature", "the world's, or 298.15 K", ranges::temperature(), "At the start."};
+  Key temperature{this, "temperature", "the world's, or 298.15 K", accepted::temperature(), "At the start."};
   Key heat_capacity{this, "heat_capacity", Body{}.heat_capacity, positive("J/K"), "Of the whole body."};
   Key velocity{this, "velocity", 0.0, xyz(any("m/s")), "Constant."};
   Key path{this, "path", none, as("`[[t, dx, dy, dz], ...]`, each {}", any("")),
@@ -259,7 +259,7 @@ struct AirKeys : Group {
   Key molecules_per_side{this, "molecules_per_side", Air{}.molecules_per_side, whole(1, limits::side),
                          "Spheres along the edge of a cell."};
   Key layers{this, "layers", Air{}.layers, whole(1, limits::side), "Spheres along z."};
-  Key temperature{this, "temperature", "the world's, or 298.15 K", ranges::temperature(), "At the start."};
+  Key temperature{this, "temperature", "the world's, or 298.15 K", accepted::temperature(), "At the start."};
   Key heat_capacity{this, "heat_capacity", Air{}.heat_capacity, positive("J/K"), "Of each sphere."};
   Key world_conductance{this, "world_conductance", Air{}.world_conductance, not_negative("W/K"), "Of each sphere."};
 };

@@ -24,7 +24,7 @@ std::string Range::remedy(double written, TemperatureUnit unit) const {
   return "give " + words;
 }
 
-namespace ranges {
+namespace accepted {
 namespace {
 
 std::string of(std::string_view unit) { return unit.empty() ? "" : fmt::format(" of {}", unit); }
@@ -56,5 +56,5 @@ Range as(std::string_view form, Range each) {
   return each;
 }
 
-}  // namespace ranges
+}  // namespace accepted
 }  // namespace voxheat

@@ -24,7 +24,7 @@ struct Range {
   [[nodiscard]] std::string remedy(double written, TemperatureUnit unit) const;
 };
 
-namespace ranges {
+namespace accepted {
 
 [[nodiscard]] Range any(std::string_view unit);
 [[nodiscard]] Range positive(std::string_view unit);
@@ -38,5 +38,5 @@ namespace ranges {
 /// The same numbers in another form: "{}" in `form` stands for the words of `each`.
 [[nodiscard]] Range as(std::string_view form, Range each);
 
-}  // namespace ranges
+}  // namespace accepted
 }  // namespace voxheat

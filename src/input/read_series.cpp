@@ -47,7 +47,7 @@ Series read_from_file(const Value& value, Span used) {
 }  // namespace
 
 std::vector<Series> read_series_list(const Value& value, std::size_t count) {
-  const Range seconds = ranges::any("seconds");
+  const Range seconds = accepted::any("seconds");
   std::vector<std::vector<Series::Row>> columns(count);
   for (const Value& row : value.items()) {
     if (count == 1 && (!row.is_list() || row.items().size() != 2)) row.reject("give a list [[time, value], ...]");
@@ -74,7 +74,7 @@ Series read_series(const Value& value, Span used) {
 
 Table read_property(const Value& value, double factor) {
   if (!value.is_list()) return factor * value.number();
-  const Range temperature = ranges::temperature();
+  const Range temperature = accepted::temperature();
   std::vector<Table::Row> rows;
   for (const Value& row : value.items()) {
     const auto cells = row.items(2);

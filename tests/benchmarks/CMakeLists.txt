@@ -11,3 +11,4 @@ function(voxheat_benchmark name)
 endfunction()
 
 voxheat_benchmark(bodies voxheat_bodies)
+voxheat_benchmark(reading voxheat_input)

@@ -62,7 +62,7 @@ void feed_case(std::string_view bytes) {
 }
 
 void feed_series(const std::filesystem::path& file) {
-  const auto rows = read_series_file(file, {"temperature", ranges::temperature(), TemperatureUnit::celsius, 60});
+  const auto rows = read_series_file(file, {"temperature", accepted::temperature(), TemperatureUnit::celsius, 60});
   promise(!rows.empty() && std::ranges::is_sorted(rows, {}, &Series::Row::time), "rows in order");
   for (const Series::Row& row : rows) promise(row.value >= 0 && std::isfinite(row.time + row.value), "finite kelvins");
 }

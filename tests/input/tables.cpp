@@ -13,7 +13,7 @@ namespace {
 class Tables : public testing::Test {
  protected:
   std::vector<Series::Row> series(std::string_view text, std::string_view column = "température") {
-    return read_series_file(scratch.write("t.csv", text), {column, ranges::any("")});
+    return read_series_file(scratch.write("t.csv", text), {column, accepted::any("")});
   }
 
   std::vector<Body> bodies(std::string_view text, int parts = 1) {
