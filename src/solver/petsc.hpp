@@ -3,6 +3,8 @@
 
 #include <petscsys.h>
 
+#include <exception>
+
 namespace voxheat {
 
 /// Starts PETSc unless it runs already, and then has MPI_Finalize end it. Not collective.
@@ -13,6 +15,18 @@ void require_petsc();
 
 /// Throws std::runtime_error with PETSc's message, on this rank alone.
 void check(PetscErrorCode code);
+
+/// Runs our code for a callback of PETSc, through whose C frames no exception may pass.
+template <class Work>
+PetscErrorCode guarded(Work&& work) noexcept {
+  try {
+    work();
+    return PetscErrorCode{};
+  } catch (const std::exception& error) {
+    return PetscError(PETSC_COMM_SELF, __LINE__, "guarded", __FILE__, PETSC_ERR_LIB, PETSC_ERROR_INITIAL, "%s",
+                      error.what());
+  }
+}
 
 template <class Handle, PetscErrorCode (*destroy)(Handle*)>
 class Owned {

@@ -1,0 +1,88 @@
+#include "solver/aij_solver.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+namespace voxheat {
+namespace {
+
+// A direct solve has no test of its own, so its answer is refined this often at most.
+constexpr int most_refinements = 5;
+
+/// BoomerAMG's own defaults are meant for two dimensions.
+void suggest_boomeramg_options() {
+  std::array<char, 64> type{};
+  check(PetscOptionsGetString(nullptr, option_prefix(), "-pc_type", type.data(), type.size(), nullptr));
+  if (std::string_view(type.data()) != "hypre") return;
+  constexpr std::array<std::array<const char*, 2>, 5> settings{{{"strong_threshold", "0.5"},
+                                                                {"coarsen_type", "HMIS"},
+                                                                {"interp_type", "ext+i"},
+                                                                {"P_max", "4"},
+                                                                {"agg_nl", "1"}}};
+  for (const auto& [name, value] : settings) {
+    const auto option = fmt::format("-{}pc_hypre_boomeramg_{}", option_prefix() ? option_prefix() : "", name);
+    PetscBool given = PETSC_FALSE;
+    check(PetscOptionsHasName(nullptr, nullptr, option.c_str(), &given));
+    if (!given) check(PetscOptionsSetValue(nullptr, option.c_str(), value));
+  }
+}
+
+}  // namespace
+
+AijSolver::AijSolver(const Comm& comm, RowStore& store) : comm_(comm), store_(store) {
+  suggest_boomeramg_options();
+  try_options();
+}
+
+// Many mistakes show only in the set-up, such as a serial preconditioner on several ranks.
+void AijSolver::try_options() const {
+  Owned<Mat, MatDestroy> identity;
+  check(MatCreateAIJ(comm_.handle(), 1, 1, comm_.size(), comm_.size(), 1, nullptr, 0, nullptr, identity.out()));
+  check(MatSetValue(identity.get(), comm_.rank(), comm_.rank(), 1, INSERT_VALUES));
+  check(MatAssemblyBegin(identity.get(), MAT_FINAL_ASSEMBLY));
+  check(MatAssemblyEnd(identity.get(), MAT_FINAL_ASSEMBLY));
+  const Krylov trial(comm_, PCJACOBI);
+  check(KSPSetOperators(trial.ksp(), identity.get(), identity.get()));
+  check(KSPSetUp(trial.ksp()));
+}
+
+void AijSolver::prepare() {
+  if (std::exchange(assembled_, true) || !matrix_.assemble()) return;
+  krylov_.emplace(comm_, PCJACOBI);
+  check(KSPSetOperators(krylov_->ksp(), matrix_.get(), matrix_.get()));
+  check(MatCreateVecs(matrix_.get(), solution_.out(), rhs_.out()));
+  check(MatCreateVecs(matrix_.get(), correction_.out(), residual_.out()));
+}
+
+double AijSolver::measure_residual() {
+  double norm = 0;
+  check(MatResidual(matrix_.get(), rhs_.get(), solution_.get(), residual_.get()));
+  check(VecNorm(residual_.get(), NORM_2, &norm));
+  return norm;
+}
+
+// The KSP solves for a correction to the guess, since a direct method takes no guess.
+SolveReport AijSolver::solve(const Goal& goal) {
+  prepare();
+  matrix_.copy_in(store_.rhs, rhs_.get());
+  matrix_.copy_in(store_.solution, solution_.get());
+  SolveReport report;
+  report.residual = report.first_residual = measure_residual();
+  const double target = target_of(goal, report.first_residual);
+
+  const bool direct = krylov_->is(KSPPREONLY);
+  for (int round = 0; round < (direct ? most_refinements : 1) && report.residual > target; ++round) {
+    const SolveReport part = krylov_->solve(residual_.get(), correction_.get(), {.norm = target});
+    check(VecAXPY(solution_.get(), 1, correction_.get()));
+    report.iterations += direct ? 1 : part.iterations;
+    report.residual = direct ? measure_residual() : part.residual;
+  }
+  if (report.iterations > 0) matrix_.copy_out(solution_.get(), store_.solution);
+  report.converged = std::isfinite(report.residual) && report.residual <= target;
+  return report;
+}
+
+}  // namespace voxheat

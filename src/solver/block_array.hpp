@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include "geometry/section_key.hpp"
+
+namespace voxheat {
+
+/// Anonymous pages. They cost nothing until touched, are huge once there are many, and grow without being copied.
+class Mapping {
+ public:
+  Mapping() = default;
+  ~Mapping();
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+
+  /// Keeps the contents up to `bytes`, but may move them. Throws std::bad_alloc.
+  void resize(std::size_t bytes);
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  void grow(std::size_t bytes);
+
+  std::byte* data_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::size_t high_water_ = 0;
+};
+
+/// An array of large plain blocks. A new element holds zeros, or what was last in its place.
+template <class Block>
+requires std::is_trivially_copyable_v<Block>
+class BlockArray {
+ public:
+  void resize(int count) { pages_.resize(count * sizeof(Block)); }
+  [[nodiscard]] Block* data() { return reinterpret_cast<Block*>(pages_.data()); }
+  [[nodiscard]] Block& operator[](int slot) { return data()[slot]; }
+  [[nodiscard]] const Block& operator[](int slot) const { return reinterpret_cast<const Block*>(pages_.data())[slot]; }
+
+ private:
+  Mapping pages_;
+};
+
+/// One value for each row of a level.
+template <class Real>
+using Field = BlockArray<std::array<Real, section_voxels>>;
+
+}  // namespace voxheat

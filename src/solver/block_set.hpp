@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "parallel/partition.hpp"
+
+namespace voxheat {
+
+/// Where a block is held.
+struct Place {
+  int rank = -1;  ///< Negative if there is no such block.
+  int slot = -1;  ///< Negative unless this rank holds it.
+
+  [[nodiscard]] bool exists() const { return rank >= 0; }
+  [[nodiscard]] bool is_local() const { return slot >= 0; }
+  [[nodiscard]] bool is_remote() const { return exists() && !is_local(); }
+};
+
+/// This rank's blocks of one level: their keys, their slots, which leave no holes, and their neighbors.
+/// The blocks of level 0 are sections; a block of the next level covers eight of them at half the resolution.
+class BlockSet {
+ public:
+  BlockSet(int level, int rank) : level_(level), rank_(rank) {}
+
+  [[nodiscard]] int level() const { return level_; }
+  [[nodiscard]] int size() const { return static_cast<int>(keys_.size()); }
+  [[nodiscard]] std::span<const SectionKey> keys() const { return keys_; }
+  [[nodiscard]] SectionKey key(int slot) const { return keys_[slot]; }
+  [[nodiscard]] int slot(SectionKey key) const { return slots_.at(key); }
+  [[nodiscard]] bool contains(SectionKey key) const { return slots_.contains(key); }
+  [[nodiscard]] Place find(const Directory& directory, SectionKey key) const;
+
+  /// Returns the new block's slot, which is the last.
+  int add(SectionKey key);
+
+  /// Fills each hole with the last block, and tells `move(from, to)`. No block moves twice.
+  template <class Move>
+  void remove(std::span<const SectionKey> keys, Move&& move) {
+    const int remaining = size() - static_cast<int>(keys.size());
+    int last = size() - 1;
+    for (const int hole : forget(keys)) {
+      if (hole >= remaining) continue;
+      while (!contains(keys_[last])) --last;
+      keys_[hole] = keys_[last];
+      slots_[keys_[hole]] = hole;
+      move(last--, hole);
+    }
+    keys_.resize(remaining);
+  }
+
+  /// Finds the neighbors. What follows holds from then until the awake set changes on any rank.
+  void connect(const Directory& directory);
+  [[nodiscard]] const std::array<Place, face_count>& neighbors(int slot) const { return neighbors_[slot]; }
+  /// A bit for each face that has a neighbor.
+  [[nodiscard]] unsigned joined_faces(int slot) const;
+  /// The slots with a neighbor on another rank, and the rest. Both follow the curve, which keeps neighbors in cache.
+  [[nodiscard]] std::span<const int> border() const { return border_; }
+  [[nodiscard]] std::span<const int> interior() const { return interior_; }
+
+ private:
+  std::vector<int> forget(std::span<const SectionKey> keys);
+
+  int level_;
+  int rank_;
+  std::vector<SectionKey> keys_;
+  std::unordered_map<SectionKey, int> slots_;
+  std::vector<std::array<Place, face_count>> neighbors_;
+  std::vector<int> border_;
+  std::vector<int> interior_;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,133 @@
+// The arithmetic on one block of 16^3 rows. Kernels know nothing of MPI or PETSc. Whole blocks are aligned to 64 bytes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "solver/row_block.hpp"
+
+namespace voxheat {
+
+/// A range of z. Beyond the planes of a block its rows are all zero, and kernels neither read nor write there.
+struct Planes {
+  int first = 0;
+  int last = section_edge;  ///< One past the end.
+
+  [[nodiscard]] constexpr bool contains(int z) const { return z >= first && z < last; }
+  [[nodiscard]] constexpr int begin() const { return first * face_voxels; }
+  [[nodiscard]] constexpr int end() const { return last * face_voxels; }
+
+  template <class Real>
+  void clear_others(std::array<Real, section_voxels>& block) const {
+    std::fill(block.begin(), block.begin() + begin(), Real{0});
+    std::fill(block.begin() + end(), block.end(), Real{0});
+  }
+};
+
+using FloatBlock = std::array<float, section_voxels>;
+using FloatFace = std::array<float, face_voxels>;
+using FloatFaces = std::array<FloatFace, face_count>;
+
+/// A block's 8^3 cells of 2^3 voxels, by `wall_cell`. They are one octant of a block of the next level.
+inline constexpr int octant_edge = section_edge / 2;
+inline constexpr int octant_cells = section_voxels / 8;
+using Octant = std::array<float, octant_cells>;
+
+template <class Real>
+alignas(64) inline constexpr std::array<Real, face_voxels> zero_face{};
+
+/// The values beyond one face of a block: a face of their own, or the neighbor's whole block read in place.
+template <class Real>
+struct Beyond {
+  const Real* first = zero_face<Real>.data();
+  int spread = 1;  ///< 1 for a face, 16 for a block.
+
+  static Beyond in_block(const Real* neighbor, int face) {
+    return {neighbor + face_voxel(opposite(face), 0), section_edge};
+  }
+  [[nodiscard]] const Real* at(int face, int spot) const {
+    if (axis_of(face) == 0) return first + spot * spread;
+    if (axis_of(face) == 1) return first + (spot & ~15) * spread + (spot & 15);
+    return first + spot;
+  }
+};
+
+/// What a product reads.
+template <class Real>
+struct Stencil {
+  const Rows<Real>* rows = nullptr;
+  Planes planes;
+  const Real* x = nullptr;
+  std::array<Beyond<Real>, face_count> beyond;
+};
+
+/// What the smoother must know of a block's rows, besides the inverse of their diagonal.
+struct Survey {
+  Planes planes{0, 0};
+  /// The largest share that links have in a diagonal. It bounds how slowly sweeps converge on their own.
+  float coupling = 0;
+};
+
+/// Smaller diagonals are raised to this, so that the inverse stays finite.
+inline constexpr float least_diagonal = 1e-30F;
+
+/// Red-black sweeps in each direction. A voxel is red if x + y + z is even.
+inline constexpr int sweep_count = 2;
+
+/// One visit of the smoother to a block, during which the values beyond its faces stand still.
+struct Visit {
+  const Links* links = nullptr;
+  const float* inverse = nullptr;
+  Planes planes;
+  /// Null where they are zero.
+  std::array<const float*, face_count> beyond{};
+  /// After `ascend`, the result. From `descend` until then, in a layout that is the kernels' own.
+  float* x = nullptr;
+  /// Unless null, receives the result on the block's faces.
+  FloatFaces* faces = nullptr;
+  /// Unless null, `descend` sums the residual into it, and `ascend` first adds it to x.
+  Octant* coarse = nullptr;
+};
+
+/// The kernels that read rows or a right-hand side, which are double on level 0 and float on the others.
+template <class Real>
+struct LevelKernels {
+  /// Writes the inverse of the diagonal, or 0 for a row of zeros.
+  Survey (*invert)(const Rows<Real>& rows, float* inverse);
+  /// Sweeps from x = 0 toward A x = scale b, red before black.
+  void (*descend)(const Visit& visit, const Real* b, Real scale);
+  /// Sweeps on from there, black before red. Returns b . x.
+  double (*ascend)(const Visit& visit, const Real* b, Real scale);
+  /// y = a x + b y, without reading y if b is 0. Returns y . y. The length is a multiple of 256.
+  double (*combine)(std::span<double> y, double a, const Real* x, double b);
+};
+
+struct Kernels {
+  LevelKernels<double> fine;
+  LevelKernels<float> coarse;
+  /// y = A x. Returns x . y.
+  double (*multiply)(const Stencil<double>& stencil, double* y);
+  /// y = own x - A x.
+  void (*inflow)(const Stencil<double>& stencil, double* y);
+  /// y = a A x + b y.
+  void (*multiply_add)(const Stencil<float>& stencil, float a, float b, float* y);
+  /// The length is a multiple of 256.
+  double (*dot)(std::span<const double> x, const double* y);
+
+  template <class Real>
+  [[nodiscard]] const LevelKernels<Real>& of() const {
+    if constexpr (std::is_same_v<Real, double>) {
+      return fine;
+    } else {
+      return coarse;
+    }
+  }
+};
+
+/// Loops over voxels that say what each kernel means.
+[[nodiscard]] const Kernels& plain_kernels();
+/// The same for the widest vectors of this CPU. They differ from the plain ones by rounding alone.
+[[nodiscard]] const Kernels& fast_kernels();
+
+}  // namespace voxheat

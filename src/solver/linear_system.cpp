@@ -1,0 +1,113 @@
+#include "solver/linear_system.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "solver/aij_solver.hpp"
+#include "solver/section_solver.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+std::unique_ptr<Solver> make_solver(const Comm& comm, Matrix matrix, RowStore& store) {
+  try {
+    if (matrix == Matrix::aij) return std::make_unique<AijSolver>(comm, store);
+    return std::make_unique<SectionSolver>(comm, store);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw InputError(fmt::format("{}; correct the PETSc options", error.what()));
+  }
+}
+
+}  // namespace
+
+struct LinearSystem::Parts {
+  const Comm& comm;
+  Matrix matrix;
+  RowStore store{BlockSet(0, comm.rank())};
+  std::unique_ptr<Solver> solver = make_solver(comm, matrix, store);
+  bool is_empty = true;  // On all ranks.
+
+  void reshape(const Directory& directory, const RowChanges& changes);
+};
+
+void LinearSystem::Parts::reshape(const Directory& directory, const RowChanges& changes) {
+  if (static_cast<double>(directory.awake.size()) > most_sections(matrix)) {
+    throw RunError(
+        fmt::format("{} sections are awake, but this PETSc can number only {}; build with a PETSc that has "
+                    "64-bit indices",
+                    directory.awake.size(), most_sections(matrix)));
+  }
+  std::vector<int> moved;
+  store.blocks.remove(changes.removed, [&](int from, int to) {
+    store.rows[to] = store.rows[from];
+    store.rhs[to] = store.rhs[from];
+    store.solution[to] = store.solution[from];
+    moved.push_back(to);
+  });
+  for (const SectionKey key : changes.added) store.blocks.add(key);
+  store.rows.resize(store.blocks.size());
+  store.rhs.resize(store.blocks.size());
+  store.solution.resize(store.blocks.size());
+  store.blocks.connect(directory);
+  is_empty = directory.awake.empty();
+
+  solver->reshape(directory);
+  for (const int slot : moved) solver->refresh(slot);
+}
+
+LinearSystem::LinearSystem(const Comm& comm, Matrix matrix) {
+  require_petsc();
+  parts_.reset(new Parts{comm, matrix});
+}
+
+LinearSystem::~LinearSystem() = default;
+
+void LinearSystem::update(const Directory& directory, const RowChanges& changes, RowWriter& writer) {
+  std::array<std::int64_t, 2> counts{std::ssize(changes.added) + std::ssize(changes.removed),
+                                     std::ssize(changes.dirty)};
+  parts_->comm.sum_each(std::span<std::int64_t>(counts));
+  const auto [reshaped, dirty] = counts;
+  if (reshaped == 0 && dirty == 0) return;
+  if (reshaped > 0) parts_->reshape(directory, changes);
+
+  RowStore& store = parts_->store;
+  for (const SectionKey key : changes.added) {
+    store.rhs[store.blocks.slot(key)].fill(0);
+    store.solution[store.blocks.slot(key)].fill(0);
+  }
+  for (const auto keys : {changes.added, changes.dirty}) {
+    for (const SectionKey key : keys) {
+      const int slot = store.blocks.slot(key);
+      writer.write(key, store.rows[slot]);
+      parts_->solver->refresh(slot);
+    }
+  }
+  parts_->solver->finish_update(directory);
+}
+
+Slot LinearSystem::slot(SectionKey key) const { return Slot{parts_->store.blocks.slot(key)}; }
+const RowBlock& LinearSystem::rows(Slot slot) const { return parts_->store.rows[static_cast<int>(slot)]; }
+Values LinearSystem::rhs(Slot slot) { return parts_->store.rhs[static_cast<int>(slot)]; }
+Values LinearSystem::solution(Slot slot) { return parts_->store.solution[static_cast<int>(slot)]; }
+
+SolveReport LinearSystem::solve(const Goal& goal) {
+  return parts_->is_empty ? SolveReport{.converged = true} : parts_->solver->solve(goal);
+}
+
+double LinearSystem::bytes_per_section(Matrix matrix) {
+  constexpr double stored = sizeof(RowBlock) + 2 * sizeof(double) * section_voxels;
+  return stored + (matrix == Matrix::aij ? AijSolver::bytes_per_section : SectionSolver::bytes_per_section);
+}
+
+double LinearSystem::most_sections(Matrix matrix) {
+  // An assembled matrix counts its entries with the same integers, and all of them may be on one rank.
+  const int per_row = matrix == Matrix::aij ? face_count + 1 : 1;
+  return std::floor(static_cast<double>(std::numeric_limits<PetscInt>::max()) / section_voxels / per_row);
+}
+
+}  // namespace voxheat

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+
+#include "solver/coarse_level.hpp"
+
+namespace voxheat {
+
+enum class Cycle {
+  /// Visits the first few coarse levels twice. It is the quicker, but some rows can make it indefinite.
+  w,
+  /// Positive definite for all rows.
+  v,
+};
+
+/// The preconditioner of the `sections` matrix: one cycle of aggregation multigrid, in float. Its levels, and their
+/// number, are functions of the rows alone.
+class Multigrid {
+ public:
+  Multigrid(const Comm& comm, const BlockSet& blocks, const BlockArray<RowBlock>& rows)
+      : comm_(comm), fine_(comm, blocks, rows) {}
+
+  /// After the awake set has changed on any rank.
+  void reshape();
+  /// After a section's rows have changed or moved.
+  void refresh(int slot) { fine_.refresh(slot); }
+  /// Collective. Brings the coarse levels up to date.
+  void update(const Directory& directory);
+
+  /// Collective. Approximates the x of `A x = scale r`, and returns this rank's share of r . x.
+  /// `scale r` should have a norm near 1, which keeps any rows within the range of float.
+  [[nodiscard]] ExactSum apply(const Field<double>& r, double scale, Cycle cycle);
+  [[nodiscard]] const FloatBlock& x(int slot) const { return fine_.x(slot); }
+
+  [[nodiscard]] Planes planes(int slot) const { return fine_.planes(slot); }
+  /// The number of coarse levels in use.
+  [[nodiscard]] int depth() const { return depth_; }
+
+  /// For a compact awake set, each of whose levels has an eighth of the blocks of the one before.
+  static constexpr double bytes_per_section = sizeof(Smoother<double>::Work) + CoarseLevel::bytes_per_block / 7.0;
+
+ private:
+  template <class Real>
+  void run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle, ExactSum* product);
+  void solve_coarse(CoarseLevel& level, Cycle cycle);
+
+  const Comm& comm_;
+  Smoother<double> fine_;
+  std::deque<CoarseLevel> coarse_;  // Those beyond the depth are kept, and catch up when they are needed again.
+  int depth_ = 0;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "solver/multigrid.hpp"
+#include "solver/row_store.hpp"
+
+namespace voxheat {
+
+/// The operations of CG on fields over the awake sections. All are collective.
+///
+/// A sum is taken in a fixed order inside a section and exactly across sections, so no result depends on the ranks.
+/// Each pass also takes the sum that CG asks for next, while the values are in cache.
+class SectionAlgebra {
+ public:
+  using Vector = Field<double>;
+
+  SectionAlgebra(const Comm& comm, const RowStore& store)
+      : comm_(comm), store_(store), multigrid_(comm, store.blocks, store.rows) {}
+
+  /// After the awake set has changed on any rank.
+  void reshape();
+  [[nodiscard]] Multigrid& multigrid() { return multigrid_; }
+
+  /// y = A x.
+  void multiply(Vector& x, Vector& y);
+  /// z is about A^-1 r. Its values stay in the multigrid, as floats, until something other than `combine` reads them.
+  void precondition(Vector& r, Vector& z, Cycle cycle);
+  /// y = a x + b y. With b = 0, y is not read.
+  void combine(Vector& y, double a, const Vector& x, double b);
+  void fill(Vector& y, double value);
+  [[nodiscard]] double dot(Vector& x, Vector& y);
+
+  /// Call before anything else changes a vector. The last z of `precondition` is lost.
+  void forget();
+
+ private:
+  struct KnownDot {
+    const Vector* x = nullptr;
+    const Vector* y = nullptr;
+    ExactSum share;
+    std::optional<double> total;
+  };
+
+  [[nodiscard]] std::span<double> active(Vector& v, int slot) const;
+  [[nodiscard]] Stencil<double> stencil_of(const Vector& x, int slot);
+  /// Makes the memory of `v` hold its values.
+  void settle(Vector& v);
+
+  const Comm& comm_;
+  const RowStore& store_;
+  const Kernels& kernels_ = fast_kernels();
+  Multigrid multigrid_;
+  FaceExchange<double> exchange_;
+  KnownDot known_;
+  Vector* in_multigrid_ = nullptr;  // Its values are the multigrid's x, over `scale_`.
+  double scale_ = 1;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,117 @@
+#include "solver/section_solver.hpp"
+
+#include <fmt/format.h>
+
+#include "voxheat/errors.hpp"
+
+#ifdef __SSE2__
+#include <pmmintrin.h>
+#endif
+
+namespace voxheat {
+namespace {
+
+/// Ahead of a heat front the solution decays through the subnormal numbers, on which x86 is many times slower.
+class FlushSubnormals {
+#ifdef __SSE2__
+ public:
+  FlushSubnormals() { _mm_setcsr(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushSubnormals() { _mm_setcsr(before_); }
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+
+ private:
+  unsigned before_ = _mm_getcsr();
+#endif
+};
+
+[[noreturn]] void refuse(const std::string& option) {
+  throw InputError(
+      fmt::format("the sections matrix has its own multigrid and plain CG, so {} cannot apply; "
+                  "drop it, or add --set solver.matrix=aij",
+                  option));
+}
+
+}  // namespace
+
+SectionSolver::SectionSolver(const Comm& comm, RowStore& store) : comm_(comm), store_(store) {
+  refuse_other_methods();
+  check(KSPSetInitialGuessNonzero(krylov_.ksp(), PETSC_TRUE));
+  check(PCShellSetName(krylov_.pc(), "voxheat section multigrid"));
+  check(PCShellSetContext(krylov_.pc(), this));
+  check(PCShellSetApply(krylov_.pc(), precondition));
+}
+
+void SectionSolver::refuse_other_methods() const {
+  PCType preconditioner = nullptr;
+  check(PCGetType(krylov_.pc(), &preconditioner));
+  if (std::string_view(preconditioner) != PCSHELL) refuse(fmt::format("-pc_type {}", preconditioner));
+  KSPType method = nullptr;
+  check(KSPGetType(krylov_.ksp(), &method));
+  if (!krylov_.is(KSPCG)) refuse(fmt::format("-ksp_type {}", method));
+  // These would reach vector operations that are not ours.
+  for (const char* option : {"-ksp_cg_single_reduction", "-ksp_guess_type", "-ksp_diagonal_scale", "-ksp_knoll"}) {
+    PetscBool given = PETSC_FALSE;
+    check(PetscOptionsHasName(nullptr, option_prefix(), option, &given));
+    if (given) refuse(option);
+  }
+}
+
+void SectionSolver::reshape(const Directory& directory) {
+  check(KSPReset(krylov_.ksp()));
+  rhs_.reset();
+  solution_.reset();
+  algebra_.reshape();
+  vectors_.resize(store_.blocks.size(), std::ssize(directory.awake));
+  vectors_.wrap(store_.rhs, rhs_.out());
+  vectors_.wrap(store_.solution, solution_.out());
+
+  const auto rows = static_cast<PetscInt>(store_.blocks.size()) * section_voxels;
+  const auto all_rows = static_cast<PetscInt>(directory.awake.size() * section_voxels);
+  check(MatCreateShell(comm_.handle(), rows, rows, all_rows, all_rows, this, matrix_.out()));
+  check(MatShellSetOperation(matrix_.get(), MATOP_MULT, reinterpret_cast<void (*)()>(multiply)));
+  // No KSPSetUp: it is the first KSPSolve that makes the work vectors duplicates of ours.
+  check(KSPSetOperators(krylov_.ksp(), matrix_.get(), matrix_.get()));
+}
+
+void SectionSolver::refresh(int slot) {
+  algebra_.multigrid().refresh(slot);
+  vectors_.clear_others(slot, algebra_.multigrid().planes(slot));
+}
+
+void SectionSolver::finish_update(const Directory& directory) { algebra_.multigrid().update(directory); }
+
+SolveReport SectionSolver::run(const Goal& goal, Cycle cycle) {
+  cycle_ = cycle;
+  algebra_.forget();
+  return krylov_.solve(rhs_.get(), solution_.get(), goal);
+}
+
+SolveReport SectionSolver::solve(const Goal& goal) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  const SolveReport first = run(goal, Cycle::w);
+  if (krylov_.reason() != KSP_DIVERGED_INDEFINITE_PC) return first;
+
+  SolveReport rest = run({.norm = target_of(goal, first.first_residual)}, Cycle::v);
+  rest.iterations += first.iterations;
+  rest.first_residual = first.first_residual;
+  return rest;
+}
+
+PetscErrorCode SectionSolver::multiply(Mat matrix, Vec x, Vec y) {
+  return guarded([&] {
+    SectionSolver* self = nullptr;
+    check(MatShellGetContext(matrix, &self));
+    self->algebra_.multiply(SectionVectors::field_of(x), SectionVectors::field_of(y));
+  });
+}
+
+PetscErrorCode SectionSolver::precondition(PC pc, Vec r, Vec z) {
+  return guarded([&] {
+    SectionSolver* self = nullptr;
+    check(PCShellGetContext(pc, &self));
+    self->algebra_.precondition(SectionVectors::field_of(r), SectionVectors::field_of(z), self->cycle_);
+  });
+}
+
+}  // namespace voxheat

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "solver/krylov.hpp"
+#include "solver/row_store.hpp"
+#include "solver/section_vectors.hpp"
+
+namespace voxheat {
+
+/// The `sections` matrix: KSPCG over a MATSHELL that reads the rows in place, with the multigrid as a PCSHELL.
+class SectionSolver final : public Solver {
+ public:
+  /// Throws InputError if the options ask for another method.
+  SectionSolver(const Comm& comm, RowStore& store);
+
+  void reshape(const Directory& directory) override;
+  void refresh(int slot) override;
+  void finish_update(const Directory& directory) override;
+  [[nodiscard]] SolveReport solve(const Goal& goal) override;
+
+  /// Besides the RowStore. KSPCG keeps three vectors.
+  static constexpr double bytes_per_section = 3 * sizeof(double) * section_voxels + Multigrid::bytes_per_section;
+
+ private:
+  void refuse_other_methods() const;
+  [[nodiscard]] SolveReport run(const Goal& goal, Cycle cycle);
+
+  static PetscErrorCode multiply(Mat matrix, Vec x, Vec y);
+  static PetscErrorCode precondition(PC pc, Vec r, Vec z);
+
+  const Comm& comm_;
+  RowStore& store_;
+  SectionAlgebra algebra_{comm_, store_};
+  SectionVectors vectors_{comm_, algebra_};
+  Cycle cycle_ = Cycle::w;
+  Owned<Mat, MatDestroy> matrix_;
+  Owned<Vec, VecDestroy> rhs_;
+  Owned<Vec, VecDestroy> solution_;
+  Krylov krylov_{comm_, PCSHELL};
+};
+
+}  // namespace voxheat

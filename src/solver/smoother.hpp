@@ -1,0 +1,82 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "solver/block_array.hpp"
+#include "solver/face_exchange.hpp"
+#include "solver/kernels.hpp"
+
+namespace voxheat {
+
+/// Gauss-Seidel over one level. Its blocks are red and black like a checkerboard of the world, and each takes all of
+/// its sweeps while it is in cache. Blocks of one color never touch, so no order among them can change a bit, and the
+/// way up mirrors the way down, so the cycle is symmetric. All that exchanges faces is collective.
+template <class Real>
+class Smoother {
+ public:
+  struct alignas(64) Work {
+    FloatBlock inverse;
+    FloatBlock x;
+    FloatFaces faces;
+    Octant coarse;
+  };
+
+  Smoother(const Comm& comm, const BlockSet& blocks, const BlockArray<Rows<Real>>& rows)
+      : comm_(comm), blocks_(blocks), rows_(rows) {}
+
+  /// After the blocks have changed and been connected.
+  void reshape();
+  /// After a block's rows have changed or moved.
+  void refresh(int slot);
+
+  [[nodiscard]] const BlockSet& blocks() const { return blocks_; }
+  [[nodiscard]] const Rows<Real>& rows(int slot) const { return rows_[slot]; }
+  [[nodiscard]] Planes planes(int slot) const { return states_[slot].survey.planes; }
+  /// The largest `Survey::coupling` on this rank.
+  [[nodiscard]] float coupling() const;
+
+  /// Whether the block has been refreshed, or has gained or lost a neighbor, since this was last asked.
+  [[nodiscard]] bool take_news(int slot) { return std::exchange(states_[slot].has_news, false); }
+
+  /// Sweeps from x = 0 toward A x = scale b. With `has_coarser` it leaves the residual in each block's `coarse`.
+  void descend(const Field<Real>& b, Real scale, bool has_coarser);
+  /// With `has_coarser` it first adds each block's `coarse` to x. Adds this rank's b . x to `product`, unless null.
+  void ascend(const Field<Real>& b, Real scale, bool has_coarser, ExactSum* product);
+  /// After `ascend`: y = a A x + b y.
+  void multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float>;
+
+  [[nodiscard]] Octant& coarse(int slot) { return work_[slot].coarse; }
+  [[nodiscard]] const FloatBlock& x(int slot) const { return work_[slot].x; }
+
+ private:
+  struct State {
+    Survey survey;
+    std::array<const float*, face_count> beyond{};
+    unsigned joined = 0;
+    bool has_news = true;
+  };
+
+  struct Color {
+    std::vector<int> border;
+    std::vector<int> interior;
+    FaceExchange<float> exchange;  // Of this color's faces.
+  };
+
+  [[nodiscard]] Visit visit_of(int slot, bool has_coarser);
+  void share_faces(Color& color);
+  /// Does `job` on each block of a color. With `share`, their faces travel while the interior is worked on.
+  template <class Job>
+  void for_color(Color& color, bool share, Job&& job);
+
+  const Comm& comm_;
+  const BlockSet& blocks_;
+  const BlockArray<Rows<Real>>& rows_;
+  const Kernels& kernels_ = fast_kernels();
+  BlockArray<Work> work_;
+  std::vector<State> states_;
+  Color red_;
+  Color black_;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,221 @@
+// Each fast kernel against its plain twin, for every instruction set that this CPU has.
+#include "solver/kernels.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <memory>
+
+#include "model.hpp"
+#include "solver/coarsen.hpp"
+#include "support/dice.hpp"
+
+namespace voxheat {
+namespace {
+
+template <class Real>
+using Block = std::array<Real, section_voxels>;
+
+template <class Real>
+struct alignas(64) Sample {
+  Rows<Real> rows;
+  Block<Real> x;
+  Block<Real> b;
+  Block<Real> neighbor;
+  FloatBlock inverse;
+  FloatFaces beyond;
+  Octant correction;
+  Planes planes;
+};
+
+template <class Real>
+std::unique_ptr<Sample<Real>> make_sample(Planes planes) {
+  const int low = planes.first == 0 ? 0 : 16 + planes.first;
+  const int high = planes.last == 16 ? 48 : 16 + planes.last;
+  Model model = random_model({{0, 0, low}, {48, 48, high}}, 3, 100, 0.5);
+  const auto rows = std::make_unique<RowBlock>();
+  model.write(section_of({16, 16, 16}), *rows);
+
+  auto sample = std::make_unique<Sample<Real>>();
+  static_cast<Links&>(sample->rows) = *rows;
+  std::ranges::copy(rows->own, sample->rows.own.begin());
+  sample->planes = planes;
+  plain_kernels().of<Real>().invert(sample->rows, sample->inverse.data());
+  Dice dice(planes.first);
+  const auto draw = [&](auto& values) { std::ranges::generate(values, [&] { return dice.between(-1, 1); }); };
+  draw(sample->x);
+  draw(sample->b);
+  draw(sample->neighbor);
+  draw(sample->correction);
+  for (FloatFace& face : sample->beyond) draw(face);
+  for (int i = 0; i < section_voxels; ++i) sample->b[i] *= rows->own[i] > 0;
+  return sample;
+}
+
+/// Runs `check(sample)` for each instruction set and a few ranges of planes.
+template <class Real, class Check>
+void for_each_case(Check&& check) {
+  for (const Planes planes : {Planes{0, 16}, Planes{0, 1}, Planes{3, 12}, Planes{14, 16}}) {
+    const auto sample = make_sample<Real>(planes);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", planes from " << planes.first);
+      check(*sample);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+/// Runs `compute(kernels)`, which returns numbers, with both kinds of kernel.
+template <class Compute>
+void expect_twins(double tolerance, Compute&& compute) {
+  const std::vector<double> plain = compute(plain_kernels());
+  const std::vector<double> fast = compute(fast_kernels());
+  ASSERT_EQ(plain.size(), fast.size());
+  ASSERT_TRUE(std::ranges::any_of(plain, [](double value) { return value != 0; }));
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    ASSERT_NEAR(fast[i], plain[i], tolerance * (1 + std::abs(plain[i]))) << "value " << i;
+  }
+}
+
+template <class... Ranges>
+std::vector<double> joined(double first, const Ranges&... ranges) {
+  std::vector<double> all{first};
+  (all.insert(all.end(), ranges.begin(), ranges.end()), ...);
+  return all;
+}
+
+template <class Real>
+Stencil<Real> stencil_of(const Sample<Real>& sample, bool in_place) {
+  Stencil<Real> stencil{.rows = &sample.rows, .planes = sample.planes, .x = sample.x.data()};
+  for (int face = 0; face < face_count; ++face) {
+    stencil.beyond[face] = in_place ? Beyond<Real>::in_block(sample.neighbor.data(), face)
+                                    : Beyond<Real>{&sample.neighbor[face * face_voxels]};
+  }
+  return stencil;
+}
+
+template <class Real>
+void check_smoother(const Sample<Real>& sample, bool has_coarser, unsigned faces_beyond) {
+  expect_twins(1e-4, [&](const Kernels& kernels) {
+    alignas(64) FloatBlock x{};
+    alignas(64) FloatFaces down{};
+    alignas(64) FloatFaces up{};
+    alignas(64) Octant residual = sample.correction;
+    alignas(64) Octant correction = sample.correction;
+    Visit visit{
+        &sample.rows, sample.inverse.data(), sample.planes, {}, x.data(), &down, has_coarser ? &residual : nullptr};
+    for (int face = 0; face < face_count; ++face) {
+      if (faces_beyond >> face & 1) visit.beyond[face] = sample.beyond[face].data();
+    }
+    kernels.of<Real>().descend(visit, sample.b.data(), 4);
+    visit.faces = &up;
+    visit.coarse = has_coarser ? &correction : nullptr;
+    std::vector<double> all = joined(kernels.of<Real>().ascend(visit, sample.b.data(), 4), x, residual);
+    for (int face = 0; face < face_count; ++face) all = joined(0, all, down[face], up[face]);
+    return all;
+  });
+}
+
+template <class Real>
+class LevelKernelTwins : public testing::Test {};
+using Reals = testing::Types<double, float>;
+TYPED_TEST_SUITE(LevelKernelTwins, Reals);
+
+TYPED_TEST(LevelKernelTwins, Invert) {
+  for_each_case<TypeParam>([](const auto& sample) {
+    expect_twins(1e-6, [&](const Kernels& kernels) {
+      alignas(64) FloatBlock inverse{};
+      const Survey survey = kernels.of<TypeParam>().invert(sample.rows, inverse.data());
+      EXPECT_EQ(survey.planes.first, sample.planes.first);
+      EXPECT_EQ(survey.planes.last, sample.planes.last);
+      return joined(survey.coupling, inverse);
+    });
+  });
+}
+
+TYPED_TEST(LevelKernelTwins, Smooth) {
+  for_each_case<TypeParam>([](const auto& sample) {
+    for (const unsigned faces_beyond : {0b000000, 0b111111, 0b011001}) check_smoother(sample, true, faces_beyond);
+    check_smoother(sample, false, 0b100110);
+  });
+}
+
+TYPED_TEST(LevelKernelTwins, Combine) {
+  for_each_case<TypeParam>([](const auto& sample) {
+    for (const double b : {0.0, -0.7}) {
+      expect_twins(1e-13, [&](const Kernels& kernels) {
+        alignas(64) Block<double> y;
+        std::ranges::transform(sample.b, y.begin(), [&](double value) { return b == 0 ? NAN : value; });
+        const double square = kernels.of<TypeParam>().combine(y, 1.3, sample.x.data(), b);
+        return joined(square, y);
+      });
+    }
+  });
+}
+
+TEST(KernelTwins, MultiplyInflowAndDot) {
+  for_each_case<double>([](const auto& sample) {
+    for (const bool in_place : {false, true}) {
+      expect_twins(1e-12, [&](const Kernels& kernels) {
+        alignas(64) Block<double> product = sample.b;
+        alignas(64) Block<double> inflow = sample.b;
+        const double energy = kernels.multiply(stencil_of(sample, in_place), product.data());
+        kernels.inflow(stencil_of(sample, in_place), inflow.data());
+        return joined(energy, product, inflow, std::array{kernels.dot(sample.x, sample.neighbor.data())});
+      });
+    }
+  });
+}
+
+TEST(KernelTwins, MultiplyAdd) {
+  for_each_case<float>([](const auto& sample) {
+    expect_twins(1e-4, [&](const Kernels& kernels) {
+      alignas(64) FloatBlock y = sample.b;
+      kernels.multiply_add(stencil_of(sample, false), -0.5, 2, y.data());
+      return joined(0, y);
+    });
+  });
+}
+
+TEST(LinkInflow, OfALinearFieldInUniformMatterIsZero) {
+  Model model({{0, 0, 0}, {48, 48, 48}});
+  const auto rows = std::make_unique<RowBlock>();
+  model.write(section_of({16, 16, 16}), *rows);
+  const auto field = [](int index) {
+    return coordinate(index, 0) + 2.0 * coordinate(index, 1) + 3 * coordinate(index, 2);
+  };
+  Block<double> x;
+  std::array<FaceValues, face_count> beyond;
+  for (int index = 0; index < section_voxels; ++index) x[index] = field(index);
+  for (int face = 0; face < face_count; ++face) {
+    for (int spot = 0; spot < face_voxels; ++spot) {
+      beyond[face][spot] = field(face_voxel(face, spot)) + (is_high(face) ? 1 : -1) * (axis_of(face) + 1);
+    }
+  }
+  beyond[3][face_spot(3, 1 + 15 * 16 + 2 * 256)] += 5;
+  Block<double> inflow;
+  link_inflow(*rows, x, beyond, inflow);
+  for (int index = 0; index < section_voxels; ++index) ASSERT_EQ(inflow[index], index == 1 + 15 * 16 + 2 * 256 ? 5 : 0);
+}
+
+// Coarse cells are twice as wide: links and walls double, and capacities grow eightfold.
+TEST(Coarsen, RediscretizesUniformMatter) {
+  Model model({{0, 0, 0}, {48, 48, 48}});
+  model.capacity = 0.25;
+  const auto rows = std::make_unique<RowBlock>();
+  model.write(section_of({0, 16, 16}), *rows);
+  OctantRows part;
+  coarsen(*rows, 0b011110, part);
+  for (int cell = 0; cell < octant_cells; ++cell) {
+    const bool on_wall = cell % 8 == 0;
+    const bool under_sleeper = cell / 64 == 7;
+    ASSERT_EQ(part.links[0][cell], 2);
+    ASSERT_EQ(part.links[2][cell], under_sleeper ? 0 : 2);
+    ASSERT_EQ(part.wall[cell], 4 * on_wall + 2 * under_sleeper);
+    ASSERT_EQ(part.own[cell], 2 + part.wall[cell]);
+  }
+}
+
+}  // namespace
+}  // namespace voxheat

@@ -1,0 +1,144 @@
+#include "solver/multigrid.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "model.hpp"
+
+namespace voxheat {
+namespace {
+
+/// A Multigrid with no PETSc around it.
+class Preconditioner {
+ public:
+  explicit Preconditioner(Model& model) : model_(model) {
+    const auto awake = sections_in(model.box);
+    const Directory directory{awake, Partition(awake, comm_.size())};
+    for (const SectionKey key : directory.partition.share(awake, comm_.rank())) blocks_.add(key);
+    blocks_.connect(directory);
+    rows_.resize(blocks_.size());
+    multigrid_.reshape();
+    for (int slot = 0; slot < blocks_.size(); ++slot) {
+      model.write(blocks_.key(slot), rows_[slot]);
+      multigrid_.refresh(slot);
+    }
+    multigrid_.update(directory);
+  }
+
+  [[nodiscard]] int depth() const { return multigrid_.depth(); }
+
+  /// u . B v, for the seeded vectors u and v.
+  [[nodiscard]] double product(int u, int v, Cycle cycle) {
+    Field<double> r;
+    r.resize(blocks_.size());
+    for_each_row([&](int slot, int index, const Voxel& voxel) { r[slot][index] = noise(voxel, v) - 0.5; });
+    static_cast<void>(multigrid_.apply(r, 1, cycle));
+    ExactSum sum;
+    for_each_row(
+        [&](int slot, int index, const Voxel& voxel) { sum.add((noise(voxel, u) - 0.5) * multigrid_.x(slot)[index]); });
+    return comm_.sum(sum);
+  }
+
+ private:
+  template <class Visit>
+  void for_each_row(Visit&& visit) const {
+    for (int slot = 0; slot < blocks_.size(); ++slot) {
+      for (int index = 0; index < section_voxels; ++index) {
+        if (const Voxel voxel = voxel_of(blocks_.key(slot), index); model_.is_solid(voxel)) visit(slot, index, voxel);
+      }
+    }
+  }
+
+  const Model& model_;
+  Comm comm_{MPI_COMM_WORLD};
+  BlockSet blocks_{0, comm_.rank()};
+  BlockArray<RowBlock> rows_;
+  Multigrid multigrid_{comm_, blocks_, rows_};
+};
+
+/// Solves to 1e-8, checks the answer, and returns the number of iterations.
+int iterations_for(Model& model, const std::vector<SectionKey>& awake, double size = 1, double residual = 2e-8) {
+  Bench bench(MPI_COMM_WORLD, Matrix::sections);
+  bench.update(model, awake);
+  bench.pose(model, size);
+  const SolveReport report = bench.solve();
+  EXPECT_TRUE(report.converged);
+  EXPECT_LT(bench.true_residual(model), residual);
+  return report.iterations;
+}
+
+int iterations_for(Model model) { return iterations_for(model, sections_in(model.box)); }
+
+TEST(Multigrid, IsSymmetricAndPositive) {
+  for (const double capacity : {0.01, 1000.0}) {
+    Model model = random_model({{7, 0, 9}, {70, 40, 40}}, 1, 100, capacity);
+    Preconditioner b(model);
+    for (const Cycle cycle : {Cycle::w, Cycle::v}) {
+      const double diagonal = b.product(1, 1, cycle);
+      EXPECT_GT(diagonal, 0);
+      EXPECT_NEAR(b.product(1, 2, cycle), b.product(2, 1, cycle), 1e-7 * diagonal);
+    }
+  }
+}
+
+TEST(Multigrid, TakesItsDepthFromTheRows) {
+  Model model({{0, 0, 0}, {32, 32, 32}});
+  std::vector<int> depths;
+  for (const double capacity : {10.0, 0.5, 0.03, 0.0}) {
+    model.capacity = capacity;
+    depths.push_back(Preconditioner(model).depth());
+  }
+  EXPECT_EQ(depths, (std::vector{0, 1, 3, 5}));
+}
+
+TEST(Multigrid, NeedsFewIterationsAtAnySizeAndShape) {
+  for (const Voxel& size : {Voxel{16, 16, 16}, Voxel{80, 70, 60}, Voxel{200, 1, 1}, Voxel{300, 95, 1}}) {
+    EXPECT_LE(iterations_for(Model({{0, 0, 0}, size})), 13) << size[0];
+  }
+}
+
+TEST(Multigrid, CopesWithUnequalSpacing) {
+  Model model({{0, 0, 0}, {48, 48, 32}});
+  model.axis_weight = {1, 1, 16};
+  EXPECT_LE(iterations_for(model), 60);
+}
+
+TEST(Multigrid, CopesWithSparseSectionsAnywhere) {
+  constexpr int middle = 1 << 23;
+  constexpr int end = 1 << 24;
+  Model model({{0, 0, 0}, {end, end, end}});
+  auto awake = sections_in({{middle - 16, middle - 16, middle - 16}, {middle + 16, middle + 16, middle + 16}});
+  for (const Voxel& voxel : {Voxel{0, 0, 0}, Voxel{end - 1, end - 1, end - 1}, Voxel{5000, 70, middle}}) {
+    awake.push_back(section_of(voxel));
+  }
+  sort_unique(awake);
+  EXPECT_LE(iterations_for(model, awake), 13);
+}
+
+TEST(Multigrid, IsBlindToTheUnits) {
+  std::vector<int> iterations;
+  for (const double unit : {1.0, 0x1p-70, 0x1p70}) {
+    Model model = random_model({{0, 0, 0}, {40, 30, 20}}, 2, 100, 1e-3 * unit);
+    model.axis_weight = {unit, unit, unit};
+    iterations.push_back(iterations_for(model, sections_in(model.box), unit * unit));
+  }
+  EXPECT_EQ(iterations, std::vector(3, iterations[0]));
+}
+
+TEST(Multigrid, ConvergesOnIslandsAtContrastTenMillion) {
+  Model model({{0, 0, 0}, {48, 48, 32}});
+  model.conductivity = [](const Voxel& v) { return noise({v[0] / 5, v[1] / 5, v[2] / 5}, 3) < 0.15 ? 1e7 : 1; };
+  // The links of an island magnify the rounding of x ten million times.
+  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-4), 600);
+}
+
+// A poor conductor along the faces of the coarsest cells is the worst case for halved links.
+TEST(Multigrid, ConvergesAcrossAThinInsulator) {
+  Model model({{0, 0, 0}, {512, 8, 8}});
+  model.conductivity = [](const Voxel& v) { return v[0] == 255 || v[0] == 128 ? 1e-5 : 1; };
+  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-5), 40);
+}
+
+}  // namespace
+}  // namespace voxheat

@@ -1,0 +1,83 @@
+// PETSc's options, as they reach a LinearSystem.
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "model.hpp"
+#include "solver/petsc.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+class Options : public testing::Test {
+ protected:
+  static void give(const char* words) {
+    require_petsc();
+    check(PetscOptionsClear(nullptr));
+    check(PetscOptionsInsertString(nullptr, words));
+  }
+  void TearDown() override { give(""); }
+
+  static std::string refusal(Matrix matrix) {
+    try {
+      const Bench bench(MPI_COMM_WORLD, matrix);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "none";
+  }
+
+  SolveReport solve(Matrix matrix) {
+    Bench bench(MPI_COMM_WORLD, matrix);
+    bench.update(model_);
+    bench.pose(model_);
+    const SolveReport report = bench.solve();
+    EXPECT_EQ(bench.true_residual(model_) < 2e-8, report.converged);
+    return report;
+  }
+
+ private:
+  Model model_ = random_model({{0, 0, 0}, {40, 20, 10}}, 1, 100, 0.01);
+};
+
+TEST_F(Options, ChooseThePreconditionerOfAij) {
+  const int with_jacobi = solve(Matrix::aij).iterations;
+  for (const char* words : {"-pc_type gamg", "-pc_type hypre", "-ksp_type gmres -pc_type hypre",
+                            "-ksp_type preonly -pc_type cholesky -pc_factor_mat_solver_type mumps"}) {
+#if !defined(PETSC_HAVE_HYPRE) || !defined(PETSC_HAVE_MUMPS)
+    if (std::string(words) != "-pc_type gamg") continue;
+#endif
+    give(words);
+    const SolveReport report = solve(Matrix::aij);
+    EXPECT_TRUE(report.converged) << words;
+    EXPECT_LT(report.iterations, with_jacobi / 4) << words;
+  }
+}
+
+TEST_F(Options, LimitTheIterationsOfBothMatrices) {
+  give("-ksp_max_it 2");
+  for (const Matrix matrix : {Matrix::sections, Matrix::aij}) {
+    const SolveReport report = solve(matrix);
+    EXPECT_FALSE(report.converged);
+    EXPECT_EQ(report.iterations, 2);
+  }
+}
+
+TEST_F(Options, MayMonitorTheTrueResidualOfSections) {
+  const SolveReport unwatched = solve(Matrix::sections);
+  give("-ksp_monitor_true_residual ascii:/dev/null");
+  EXPECT_EQ(solve(Matrix::sections).residual, unwatched.residual);
+}
+
+TEST_F(Options, ThatCannotApplyAreRefused) {
+  for (const char* words : {"-pc_type jacobi", "-ksp_type gmres", "-ksp_cg_single_reduction"}) {
+    give(words);
+    EXPECT_NE(refusal(Matrix::sections).find("solver.matrix=aij"), std::string::npos) << words;
+  }
+  give("-pc_type nonesuch");
+  EXPECT_NE(refusal(Matrix::aij).find("nonesuch"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace voxheat
