@@ -28,7 +28,7 @@ const Scratch& scratch() {
   [[maybe_unused]] static const bool stocked = [] {
     const std::filesystem::path seeds = VOXHEAT_SOURCE_DIR "/tests/fuzz/seeds";
     for (const char* seed :
-         {"series/plain.csv", "bodies/beads.csv", "path/track.txt", "stl/text.stl", "tiff/stack.tif"}) {
+         {"table/plain.csv", "table/beads.csv", "path/track.txt", "stl/text.stl", "tiff/stack.tif"}) {
       folder.write("case" / std::filesystem::path(seed).filename(), bytes_of(seeds / seed));
     }
     return true;
@@ -114,21 +114,10 @@ void feed_tiff(const std::filesystem::path& file) {
   }
 }
 
-}  // namespace
-
-bool feed(std::string_view target, std::string_view bytes) {
+template <class Parse>
+bool accepts(const Parse& parse) {
   try {
-    if (target == "case") {
-      if (!stays_in_scratch(bytes)) return false;
-      feed_case(bytes);
-      return true;
-    }
-    const auto file = scratch().write("input", bytes);
-    if (target == "series") feed_series(file);
-    if (target == "bodies") feed_bodies(file);
-    if (target == "path") feed_path(file, bytes);
-    if (target == "stl") feed_stl(file);
-    if (target == "tiff") feed_tiff(file);
+    parse();
     return true;
   } catch (const InputError& error) {
     const std::string message = error.what();
@@ -137,6 +126,18 @@ bool feed(std::string_view target, std::string_view bytes) {
     promise(message.find('\n') == std::string::npos, "one line in " + message);
     return false;
   }
+}
+
+}  // namespace
+
+bool feed(std::string_view target, std::string_view bytes) {
+  if (target == "case") return stays_in_scratch(bytes) && accepts([&] { feed_case(bytes); });
+  const auto file = scratch().write("input", bytes);
+  if (target == "path") return accepts([&] { feed_path(file, bytes); });
+  if (target == "stl") return accepts([&] { feed_stl(file); });
+  if (target == "tiff") return accepts([&] { feed_tiff(file); });
+  const bool as_series = accepts([&] { feed_series(file); });
+  return accepts([&] { feed_bodies(file); }) || as_series;
 }
 
 }  // namespace voxheat::fuzz
