@@ -67,7 +67,7 @@ void Swarm::set_temperature(const std::string& name, double kelvin) {
   edits_.add(-particle.heat());
   particle.temperature = kelvin;
   edits_.add(particle.heat());
-  if (const auto body = population_.find(particle.frame.identity)) population_.temperature(*body) = kelvin;
+  if (const auto body = population_.find(particle.frame.identity)) population_.set_temperature(*body, kelvin);
 }
 
 int Swarm::subscribe(const std::string& name, Listener listener) {

@@ -46,12 +46,14 @@ bool transfer(std::span<const Pair> pairs, std::span<Thermal> firsts, std::span<
   return capped;
 }
 
-void commit(std::span<Thermal> bodies) {
+void commit(std::span<Thermal> bodies, ExactSum& heat) {
   for (Thermal& body : bodies) {
     // A body that is left alone need not be written back to memory.
-    if (body.gain.coarse == 0 && body.gain.fine == 0) continue;
-    body.temperature += (body.gain.coarse + body.gain.fine) / body.capacity;
-    body.gain = {};
+    if (body.gain.coarse != 0 || body.gain.fine != 0) {
+      body.temperature += (body.gain.coarse + body.gain.fine) / body.capacity;
+      body.gain = {};
+    }
+    heat.add(body.heat());
   }
 }
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "parallel/exact_sum.hpp"
+
 namespace voxheat {
 
 /// Joules, summed in two parts whose terms are each rounded to a fixed step first. Both sums are then exact, so
@@ -26,6 +28,8 @@ struct Thermal {
   std::int32_t overlaps_here = 0;  ///< In this rank's pairs.
   std::int32_t overlaps_elsewhere = 0;
 
+  /// Joules above 0 K.
+  [[nodiscard]] double heat() const { return capacity * temperature; }
   [[nodiscard]] std::int32_t overlaps() const { return overlaps_here + overlaps_elsewhere; }
 };
 
@@ -40,7 +44,7 @@ struct Pair {
 bool transfer(std::span<const Pair> pairs, std::span<Thermal> firsts, std::span<Thermal> seconds, double rod_constant,
               double dt);
 
-/// Next becomes current.
-void commit(std::span<Thermal> bodies);
+/// Next becomes current. The new heats are added to `heat` on the way, which spares the ledger a pass through memory.
+void commit(std::span<Thermal> bodies, ExactSum& heat);
 
 }  // namespace voxheat

@@ -52,6 +52,13 @@ SearchStatistics Population::statistics() const {
   return statistics;
 }
 
+void Population::set_temperature(BodyHandle body, double kelvin) {
+  Thermal& thermal = layers_[body.tier].owned.thermals[body.place];
+  heat_.add(-thermal.heat());
+  thermal.temperature = kelvin;
+  heat_.add(thermal.heat());
+}
+
 void Population::reserve(Tier tier, std::size_t bodies) {
   Flock& flock = layers_[static_cast<int>(tier)].owned;
   flock.frames.reserve(bodies);
@@ -66,6 +73,7 @@ void Population::put(BodyRecord record) {
     labels_[particle.frame.identity] = {std::move(record.name), {tier, layer.owned.size()}};
   }
   layer.owned.append(particle.frame, particle.temperature, particle.heat_capacity);
+  heat_.add(particle.heat());
   layer.touching += particle.frame.world_conductance > 0;
 }
 
@@ -75,6 +83,7 @@ BodyRecord Population::take(BodyHandle body) {
   layer.owned.swap(body.place, layer.owned.size() - 1);
   relabel(body);
   layer.owned.resize(layer.owned.size() - 1);
+  heat_.add(-taken.particle.heat());
   layer.touching -= taken.particle.frame.world_conductance > 0;
   labels_.erase(taken.particle.frame.identity);
   return taken;
@@ -116,7 +125,8 @@ bool Population::exchange(double rod_constant, double dt) {
   for (Layer& layer : layers_) layer.ghosts.finish_refresh();
   transfer_all(true);
   for (Layer& layer : layers_) layer.ghosts.return_gains(*comm_, layer.owned);
-  for (Layer& layer : layers_) commit(layer.owned.thermals);
+  heat_ = {};
+  for (Layer& layer : layers_) commit(layer.owned.thermals, heat_);
   return capped;
 }
 

@@ -33,9 +33,8 @@ class Population {
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] const Frame& frame(BodyHandle body) const { return layers_[body.tier].owned.frames[body.place]; }
   [[nodiscard]] const Thermal& thermal(BodyHandle body) const { return layers_[body.tier].owned.thermals[body.place]; }
-  [[nodiscard]] double& temperature(BodyHandle body) {
-    return layers_[body.tier].owned.thermals[body.place].temperature;
-  }
+  /// The joules above 0 K of all its bodies.
+  [[nodiscard]] const ExactSum& heat() const { return heat_; }
   [[nodiscard]] Particle particle(BodyHandle body) const;
   [[nodiscard]] BodyRecord record(BodyHandle body) const;
   /// Finds a named body, if this rank has it.
@@ -60,6 +59,8 @@ class Population {
       }
     }
   }
+
+  void set_temperature(BodyHandle body, double kelvin);
 
   /// Forgets the overlaps of this tier and the later ones. All ranks must do so alike, before any of them lets a
   /// body of that tier move, come or go. A new population has all its tiers unsettled.
@@ -113,6 +114,7 @@ class Population {
   std::vector<Links> links_;
   std::unordered_map<Identity, Label> labels_;
   std::optional<Territories> territories_;
+  ExactSum heat_;
   int first_unsettled_ = 0;
   double lost_work_ = 0;  // What uneven territories have cost since they were cut.
   std::int64_t tested_ = 0;

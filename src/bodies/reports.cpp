@@ -24,11 +24,7 @@ BodyView Swarm::view(BodyHandle handle) const {
 }
 
 BodyEnergy Swarm::energy() const {
-  ExactSum stored;
-  population_.for_each([&](BodyHandle body) {
-    const Thermal& thermal = population_.thermal(body);
-    stored.add(thermal.capacity * thermal.temperature);
-  });
+  ExactSum stored = population_.heat();
   if (totals_.bodies > 0) comm_->sum_each({&stored, 1});
   stored.add(less_initial_heat_);
   return {stored.value(), power_.value(), edits_.value()};

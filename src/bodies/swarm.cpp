@@ -95,7 +95,8 @@ void Swarm::add_power(double start, double end) {
 }
 
 void Swarm::add_heat(BodyHandle handle, double joules) {
-  population_.temperature(handle) += joules / population_.thermal(handle).capacity;
+  const Thermal& body = population_.thermal(handle);
+  population_.set_temperature(handle, body.temperature + joules / body.capacity);
 }
 
 Bytes Swarm::state() const {

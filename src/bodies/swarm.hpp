@@ -91,7 +91,7 @@ class Swarm {
 
   // Reports.
 
-  /// One pass over the temperatures and one reduction. Does not allocate.
+  /// One reduction. Does not allocate.
   [[nodiscard]] BodyEnergy energy() const;
   /// Local. The bodies that were given one by one, in the case or by `add`, in that order.
   [[nodiscard]] std::span<const std::string> individual_names() const { return roster_.names(); }

@@ -181,10 +181,10 @@ bool measure_lattices(const Comm& comm, bool stirred) {
   Timed large(million);
   Timed small(tenth);
   Timed baseline(plain);
-  for (int round = 0; round < 8; ++round) {
-    large.round(4);
+  for (int round = 0; round < 20; ++round) {
+    large.round(2);
     small.round(20);
-    baseline.round(4);
+    baseline.round(2);
   }
   fmt::print("{:<52}{:>9.3g} ms a step\n", "100,000 in a lattice, one moving", small.milliseconds());
   fmt::print("{:<52}{:>9.3g} ms a step\n", "1,000,000 in a lattice, one moving", large.milliseconds());
