@@ -26,9 +26,10 @@ void BoxTree::grow(std::span<Seed> seeds, std::uint32_t first) {
     for (const Seed& seed : seeds) centers = box_around(centers, {seed.center, seed.center});
     const int axis = longest_axis(centers);
     const double cut = middle(centers)[axis];
-    const auto above = std::ranges::partition(seeds, [&](const Seed& seed) { return seed.center[axis] <= cut; });
-    const bool parted = !above.empty() && above.size() < seeds.size();
-    const std::size_t below = parted ? seeds.size() - above.size() : seeds.size() / 2;
+    const auto above =
+        std::partition(seeds.begin(), seeds.end(), [&](const Seed& seed) { return seed.center[axis] <= cut; });
+    const bool parted = above != seeds.begin() && above != seeds.end();
+    const std::size_t below = parted ? above - seeds.begin() : seeds.size() / 2;
     grow(seeds.first(below), first);
     grow(seeds.subspan(below), first + static_cast<std::uint32_t>(below));
   }
