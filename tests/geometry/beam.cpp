@@ -9,6 +9,7 @@
 #include <set>
 
 #include "geometry/distance.hpp"
+#include "support/allocations.hpp"
 
 namespace voxheat {
 namespace {
@@ -129,6 +130,18 @@ TEST(Beam, APathOnTopOfASectionLeavesTheOneAboveAlone) {
   const auto heat = heat_in_steps(spot, grid, 1);
   EXPECT_EQ(heat.size(), 1);
   EXPECT_NEAR(sum_of(heat), 1, 1e-13);
+}
+
+TEST(Beam, AllocatesNothingOnceItsBuffersHaveGrown) {
+  const Beam beam = wandering_beam();
+  BeamSweep sweep(beam, unit_cube(40));
+  sweep.aim(0, 6);
+  Joules joules{};
+  const auto step = [&] {
+    sweep.aim(0.5, 4.5);
+    for (const SectionKey key : sweep.heated_sections()) sweep.heat(key, joules);
+  };
+  EXPECT_EQ(allocations_in(step), 0);
 }
 
 TEST(Beam, BeadHoldsTheCentersNearAndUnderThePath) {
