@@ -27,7 +27,11 @@ concept Serializes = requires(T& value, Archive& archive) {
 class ByteWriter {
  public:
   static constexpr bool reading = false;
-  explicit ByteWriter(Bytes& bytes) : bytes_(bytes) {}
+  explicit ByteWriter(Bytes& bytes) : bytes_(&bytes) {}
+  /// Only counts.
+  ByteWriter() = default;
+
+  [[nodiscard]] std::size_t written() const { return written_; }
 
   template <class... Values>
   void operator()(const Values&... values) {
@@ -36,7 +40,8 @@ class ByteWriter {
 
   void raw(const void* data, std::size_t size) {
     const auto* first = static_cast<const std::byte*>(data);
-    bytes_.insert(bytes_.end(), first, first + size);
+    if (bytes_) bytes_->insert(bytes_->end(), first, first + size);
+    written_ += size;
   }
 
  private:
@@ -57,7 +62,8 @@ class ByteWriter {
     }
   }
 
-  Bytes& bytes_;
+  Bytes* bytes_ = nullptr;
+  std::size_t written_ = 0;
 };
 
 class ByteReader {
