@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 double diagonal_of(const RowBlock& rows, int index) {
@@ -117,4 +117,4 @@ void AijMatrix::copy_out(Vec vec, Field<double>& field) const {
   check(VecRestoreArrayRead(vec, &values));
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

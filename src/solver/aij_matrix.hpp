@@ -8,7 +8,7 @@
 #include "solver/petsc.hpp"
 #include "solver/row_store.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// A row as its seven (column, value) slots: one for each face, then the diagonal. An unused slot has column -1.
 struct PaddedRow {
@@ -52,4 +52,4 @@ class AijMatrix {
   Owned<Mat, MatDestroy> matrix_;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 // A direct solve has no test of its own, so its answer is refined this often at most.
@@ -85,4 +85,4 @@ SolveReport AijSolver::solve(const Goal& goal) {
   return report;
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -5,7 +5,7 @@
 #include "solver/aij_matrix.hpp"
 #include "solver/krylov.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// The `aij` matrix, under any method and preconditioner of PETSc. The default is CG with Jacobi.
 class AijSolver final : public Solver {
@@ -37,4 +37,4 @@ class AijSolver final : public Solver {
   std::optional<Krylov> krylov_;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <new>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{1} << 21;
@@ -54,4 +54,4 @@ void Mapping::grow(std::size_t bytes) {
   if (capacity > huge_page) madvise(data_, capacity_, MADV_HUGEPAGE);
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

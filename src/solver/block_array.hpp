@@ -6,7 +6,7 @@
 
 #include "geometry/section_key.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// Anonymous pages. They cost nothing until touched, are huge once there are many, and grow without being copied.
 class Mapping {
@@ -46,4 +46,4 @@ class BlockArray {
 template <class Real>
 using Field = BlockArray<std::array<Real, section_voxels>>;
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

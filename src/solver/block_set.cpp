@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace voxheat {
+namespace voxheat::solver {
 
 Place BlockSet::find(const Directory& directory, SectionKey key) const {
   if (const auto found = slots_.find(key); found != slots_.end()) return {rank_, found->second};
@@ -48,4 +48,4 @@ unsigned BlockSet::joined_faces(int slot) const {
   return joined;
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

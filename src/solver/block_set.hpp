@@ -8,7 +8,7 @@
 
 #include "parallel/partition.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// Where a block is held.
 struct Place {
@@ -73,4 +73,4 @@ class BlockSet {
   std::vector<int> interior_;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

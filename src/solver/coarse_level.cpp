@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 SectionKey parent_of(SectionKey key) { return SectionKey{bits(key) >> 3}; }
@@ -129,4 +129,4 @@ template void CoarseLevel::gather(Smoother<float>&);
 template void CoarseLevel::scatter(Smoother<double>&);
 template void CoarseLevel::scatter(Smoother<float>&);
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -6,7 +6,7 @@
 #include "solver/coarsen.hpp"
 #include "solver/smoother.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// One level of the multigrid below the sections, and the transfers from and to the next finer one. Each of its blocks
 /// has up to eight children there, and belongs to the owner of the first. Every call is collective.
@@ -69,4 +69,4 @@ class CoarseLevel {
   bool reshaped_ = true;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 constexpr int octant_face = octant_edge * octant_edge;
@@ -159,4 +159,4 @@ void prolong_face(const Octant& cells, int face, FloatFace& values) {
   }
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -3,7 +3,7 @@
 
 #include "solver/kernels.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// The rows of one octant.
 struct OctantRows {
@@ -31,4 +31,4 @@ void restrict_face(const FloatFace& links, const float* beyond, int face, Octant
 /// Adds the cells that lie on one face to its values.
 void prolong_face(const Octant& cells, int face, FloatFace& values);
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -7,7 +7,7 @@
 #include "parallel/halo.hpp"
 #include "solver/block_set.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// Carries one value for each voxel of the faces that blocks on different ranks share.
 template <class Value>
@@ -66,4 +66,4 @@ void copy_face(const Value* block, int face, std::array<Value, face_voxels>& val
   for (int spot = 0; spot < face_voxels; ++spot) values[spot] = block[face_voxel(face, spot)];
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

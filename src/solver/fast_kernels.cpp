@@ -18,7 +18,7 @@
 #endif
 
 HWY_BEFORE_NAMESPACE();
-namespace voxheat::HWY_NAMESPACE {
+namespace voxheat::solver::HWY_NAMESPACE {
 
 const Kernels* kernel_table() {
 #if HWY_TARGET == HWY_SCALAR
@@ -34,15 +34,15 @@ const Kernels* kernel_table() {
 #endif
 }
 
-}  // namespace voxheat::HWY_NAMESPACE
+}  // namespace voxheat::solver::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace voxheat {
+namespace voxheat::solver {
 
 HWY_EXPORT(kernel_table);
 
 const Kernels& fast_kernels() { return *HWY_DYNAMIC_DISPATCH(kernel_table)(); }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver
 #endif

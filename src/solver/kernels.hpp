@@ -7,7 +7,7 @@
 
 #include "solver/row_block.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// A range of z. Beyond the planes of a block its rows are all zero, and kernels neither read nor write there.
 struct Planes {
@@ -130,4 +130,4 @@ struct Kernels {
 /// The same for the widest vectors of this CPU. They differ from the plain ones by rounding alone.
 [[nodiscard]] const Kernels& fast_kernels();
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

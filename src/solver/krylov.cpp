@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 // Jacobi needs several iterations for each voxel along the world; the multigrid, hundreds at worst.
@@ -59,4 +59,4 @@ PetscErrorCode Krylov::judge(KSP, PetscInt iteration, PetscReal norm, KSPConverg
   return PetscErrorCode{};
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -5,7 +5,7 @@
 #include "solver/linear_system.hpp"
 #include "solver/petsc.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// PETSc's KSP, which stops at a Goal. It is CG unless the user's options choose otherwise. All calls are collective.
 class Krylov {
@@ -34,4 +34,4 @@ class Krylov {
   return std::max(goal.norm, goal.reduction * first_residual);
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -10,6 +10,9 @@
 #include "voxheat/errors.hpp"
 
 namespace voxheat {
+
+using namespace solver;
+
 namespace {
 
 std::unique_ptr<Solver> make_solver(const Comm& comm, Matrix matrix, RowStore& store) {

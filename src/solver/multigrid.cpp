@@ -1,7 +1,7 @@
 #include "solver/multigrid.hpp"
 #include <cstdlib>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 double knob(const char* name, double fallback) {
   const char* v = std::getenv(name);
@@ -67,4 +67,4 @@ void Multigrid::solve_coarse(CoarseLevel& level, Cycle cycle) {
   run_cycle(smoother, level.rhs(), 1.0F, cycle, nullptr);
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

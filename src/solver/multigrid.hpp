@@ -4,7 +4,7 @@
 
 #include "solver/coarse_level.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 enum class Cycle {
   /// Visits the first few coarse levels twice. It is the quicker, but some rows can make it indefinite.
@@ -50,4 +50,4 @@ class Multigrid {
   int depth_ = 0;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

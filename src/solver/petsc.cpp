@@ -7,6 +7,7 @@
 #include "voxheat/errors.hpp"
 
 namespace voxheat {
+namespace solver {
 namespace {
 
 // PETSc is one to a process, and so is what we know of it.
@@ -53,6 +54,8 @@ void require_petsc() {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
+}  // namespace solver
+
 PetscSession::PetscSession(std::vector<std::string> options) : words_(std::move(options)) {
   words_.insert(words_.begin(), "voxheat");
   for (std::string& word : words_) arguments_.push_back(word.data());
@@ -60,8 +63,8 @@ PetscSession::PetscSession(std::vector<std::string> options) : words_(std::move(
   int count = static_cast<int>(words_.size());
   char** arguments = arguments_.data();
   try {
-    prepare_start();
-    check(PetscInitialize(&count, &arguments, nullptr, nullptr));
+    solver::prepare_start();
+    solver::check(PetscInitialize(&count, &arguments, nullptr, nullptr));
   } catch (const std::runtime_error& error) {
     throw InputError(std::string(error.what()) + "; correct the options after --");
   }

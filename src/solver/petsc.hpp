@@ -5,7 +5,7 @@
 
 #include <exception>
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// Starts PETSc unless it runs already, and then has MPI_Finalize end it. Not collective.
 void require_petsc();
@@ -57,4 +57,4 @@ PetscObject as_object(Handle handle) {
   return reinterpret_cast<PetscObject>(handle);
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

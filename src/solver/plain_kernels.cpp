@@ -2,7 +2,7 @@
 
 #include "solver/kernels.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace plain {
 namespace {
 
@@ -131,4 +131,4 @@ const Kernels& plain_kernels() {
   return kernels;
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

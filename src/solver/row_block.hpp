@@ -12,6 +12,8 @@ using Values = std::span<double, section_voxels>;
 using ConstValues = std::span<const double, section_voxels>;
 using FaceValues = std::array<double, face_voxels>;
 
+namespace solver {
+
 /// The off-diagonal entries of a block of 16^3 rows. The pattern is fixed and the matrix is symmetric, so the columns
 /// and half of the links need no memory.
 struct alignas(64) Links {
@@ -39,7 +41,9 @@ struct Rows : Links {
   std::array<float, section_voxels / 8> wall;
 };
 
-using RowBlock = Rows<double>;
+}  // namespace solver
+
+using RowBlock = solver::Rows<double>;
 
 constexpr int wall_cell(int index) {
   return coordinate(index, 0) / 2 + coordinate(index, 1) / 2 * 8 + coordinate(index, 2) / 2 * 64;

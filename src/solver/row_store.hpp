@@ -4,7 +4,7 @@
 #include "solver/block_set.hpp"
 #include "solver/linear_system.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// This rank's awake sections, by slot.
 struct RowStore {
@@ -26,4 +26,4 @@ class Solver {
   [[nodiscard]] virtual SolveReport solve(const Goal& goal) = 0;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace voxheat {
+namespace voxheat::solver {
 
 void SectionAlgebra::reshape() {
   exchange_.plan(store_.blocks, store_.blocks.border(), store_.blocks.border());
@@ -88,4 +88,4 @@ void SectionAlgebra::forget() {
   known_ = {};
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -5,7 +5,7 @@
 #include "solver/multigrid.hpp"
 #include "solver/row_store.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// The operations of CG on fields over the awake sections. All are collective.
 ///
@@ -57,4 +57,4 @@ class SectionAlgebra {
   double scale_ = 1;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -8,7 +8,7 @@
 #include <pmmintrin.h>
 #endif
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 /// Ahead of a heat front the solution decays through the subnormal numbers, on which x86 is many times slower.
@@ -114,4 +114,4 @@ PetscErrorCode SectionSolver::precondition(PC pc, Vec r, Vec z) {
   });
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

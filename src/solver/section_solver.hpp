@@ -4,7 +4,7 @@
 #include "solver/row_store.hpp"
 #include "solver/section_vectors.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// The `sections` matrix: KSPCG over a MATSHELL that reads the rows in place, with the multigrid as a PCSHELL.
 class SectionSolver final : public Solver {
@@ -38,4 +38,4 @@ class SectionSolver final : public Solver {
   Krylov krylov_{comm_, PCSHELL};
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 constexpr const char* tag_name = "voxheat_field";
@@ -134,4 +134,4 @@ PetscErrorCode SectionVectors::aypx(Vec y, PetscScalar b, Vec x) {
   return guarded([&] { tag_of(y).owner->algebra_.combine(field_of(y), 1, field_of(x), b); });
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

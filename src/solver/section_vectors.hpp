@@ -7,7 +7,7 @@
 #include "solver/petsc.hpp"
 #include "solver/section_algebra.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// PETSc vectors over our fields, whose arithmetic in KSPCG is SectionAlgebra's. So is that of their duplicates, which
 /// take their memory from a pool that outlives them. It must outlive its vectors.
@@ -58,4 +58,4 @@ class SectionVectors {
   std::deque<Pooled> pool_;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -1,7 +1,7 @@
 // Vector helpers of the fast kernels. Included once for each instruction set, so it has no guard.
 
 HWY_BEFORE_NAMESPACE();
-namespace voxheat::HWY_NAMESPACE {
+namespace voxheat::solver::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -90,5 +90,5 @@ struct CrossLinks {
   }
 };
 
-}  // namespace voxheat::HWY_NAMESPACE
+}  // namespace voxheat::solver::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,7 +1,7 @@
 // The product, the diagonal and the vector kernels. Included once for each instruction set, so it has no guard.
 
 HWY_BEFORE_NAMESPACE();
-namespace voxheat::HWY_NAMESPACE {
+namespace voxheat::solver::HWY_NAMESPACE {
 
 /// Calls `finish(i, x_i, sum of link (x_i - x_j))` for each vector of one row.
 template <class Real, class Finish>
@@ -142,5 +142,5 @@ Survey invert(const Rows<Real>& rows, float* inverse) {
   return {planes, hn::GetLane(hn::MaxOfLanes(d, coupling))};
 }
 
-}  // namespace voxheat::HWY_NAMESPACE
+}  // namespace voxheat::solver::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -5,7 +5,7 @@
 // The sweeps follow each other up the block, one plane apart, so each plane comes from memory once.
 
 HWY_BEFORE_NAMESPACE();
-namespace voxheat::HWY_NAMESPACE {
+namespace voxheat::solver::HWY_NAMESPACE {
 
 inline constexpr int red = 0;
 inline constexpr int black = 1;
@@ -276,5 +276,5 @@ double ascend(const Visit& visit, const Real* b, Real scale) {
   return sum_of<double>(sum);
 }
 
-}  // namespace voxheat::HWY_NAMESPACE
+}  // namespace voxheat::solver::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

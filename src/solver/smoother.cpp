@@ -4,7 +4,7 @@
 
 #include "solver/coarsen.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 bool is_red(SectionKey key) { return std::popcount(bits(key) & 7) % 2 == 0; }
@@ -138,4 +138,4 @@ void Smoother<Real>::multiply_add(float a, float b, Field<float>& y) requires st
 template class Smoother<double>;
 template class Smoother<float>;
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

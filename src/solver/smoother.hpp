@@ -7,7 +7,7 @@
 #include "solver/face_exchange.hpp"
 #include "solver/kernels.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// Gauss-Seidel over one level. Its blocks are red and black like a checkerboard of the world, and each takes all of
 /// its sweeps while it is in cache. Blocks of one color never touch, so no order among them can change a bit, and the
@@ -79,4 +79,4 @@ class Smoother {
   Color black_;
 };
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

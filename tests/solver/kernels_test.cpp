@@ -10,7 +10,7 @@
 #include "solver/coarsen.hpp"
 #include "support/dice.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 template <class Real>
@@ -218,4 +218,4 @@ TEST(Coarsen, RediscretizesUniformMatter) {
 }
 
 }  // namespace
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -6,7 +6,7 @@
 #include "support/allocations.hpp"
 #include "support/dice.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 constexpr VoxelBox ragged_box{{5, 3, 14}, {50, 37, 39}};
@@ -152,4 +152,4 @@ TEST(LinearSystem, RepeatsUpdatesAndSolvesWithoutAllocating) {
 }
 
 }  // namespace
-}  // namespace voxheat
+}  // namespace voxheat::solver

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 Voxel beyond(Voxel voxel, int face) {
@@ -150,4 +150,4 @@ double relative_difference(const Solution& a, const Solution& b) {
   return difference / largest;
 }
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

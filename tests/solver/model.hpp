@@ -7,7 +7,7 @@
 
 #include "solver/linear_system.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 
 /// In [0, 1), and a function of its arguments alone.
 [[nodiscard]] double noise(const Voxel& voxel, std::uint64_t seed);
@@ -73,4 +73,4 @@ class Bench {
 /// The largest difference, over the largest value of `a`.
 [[nodiscard]] double relative_difference(const Solution& a, const Solution& b);
 
-}  // namespace voxheat
+}  // namespace voxheat::solver

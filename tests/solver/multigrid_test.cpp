@@ -6,7 +6,7 @@
 
 #include "model.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 /// A Multigrid with no PETSc around it.
@@ -141,4 +141,4 @@ TEST(Multigrid, ConvergesAcrossAThinInsulator) {
 }
 
 }  // namespace
-}  // namespace voxheat
+}  // namespace voxheat::solver

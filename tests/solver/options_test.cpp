@@ -7,7 +7,7 @@
 #include "solver/petsc.hpp"
 #include "voxheat/errors.hpp"
 
-namespace voxheat {
+namespace voxheat::solver {
 namespace {
 
 class Options : public testing::Test {
@@ -80,4 +80,4 @@ TEST_F(Options, ThatCannotApplyAreRefused) {
 }
 
 }  // namespace
-}  // namespace voxheat
+}  // namespace voxheat::solver
