@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "input/keys.hpp"
+#include "input/lines.hpp"
 #include "input/parts.hpp"
 #include "input/words.hpp"
 
@@ -14,7 +15,8 @@ void add_title(Node& root, const std::filesystem::path& file) {
   const std::string_view key = declared().top.title.name;
   if (root.find(key) != nullptr) return;
   auto& members = root.as<Node::Table>()->members;
-  members.insert(members.begin(), Node{std::string(key), file.filename().string()});
+  const std::string name = file.filename().string();
+  members.insert(members.begin(), Node{std::string(key), is_utf8(name) ? name : "untitled"});
 }
 
 /// `--set material.stel.conductivity=5` would otherwise add a material and leave steel as it was.

@@ -12,7 +12,8 @@ constexpr double smallest_positive = 1e-30;
 
 constexpr std::size_t case_bytes = std::size_t{16} << 20;
 constexpr int nesting = 16;
-constexpr int dotted_keys = 200'000;
+constexpr int values = 2'000'000;
+constexpr int table_names = 250'000;  ///< Table headers, and dots in keys.
 constexpr std::size_t name_bytes = 200;
 constexpr std::size_t fills = 10'000;     ///< Of each of materials and boundaries.
 constexpr std::size_t entries = 100'000;  ///< Of each of regions, sources, probes and the other lists.

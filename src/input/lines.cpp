@@ -11,9 +11,9 @@
 namespace voxheat {
 namespace {
 
-/// Appends `bytes` to `text` as UTF-8, up to the first character that is broken or cut off. Returns how many it took.
-std::size_t recode(const char* encoding, std::string_view bytes, std::string& text) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
+/// Appends `bytes` to `text`, up to the first character that is broken or cut off. Returns how many it took.
+std::size_t recode(const char* from, std::string_view bytes, std::string& text, const char* to = "UTF-8") {
+  iconv_t converter = iconv_open(to, from);
   if (converter == reinterpret_cast<iconv_t>(-1)) return 0;
   const std::size_t old_size = text.size();
   text.resize(old_size + 3 * bytes.size());
@@ -38,6 +38,13 @@ const char* wide_encoding_of(std::string_view head) {
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  std::string wide;
+  return bits < 0x80 || recode("UTF-8", text, wide, "UTF-16LE") == text.size();
+}
 
 LineReader::LineReader(const std::filesystem::path& path, std::size_t most_bytes, std::size_t longest_line)
     : file_(path), longest_line_(longest_line) {
@@ -78,13 +85,9 @@ std::string_view LineReader::as_utf8(std::string_view line) {
   if (line.find('\0') != std::string_view::npos) {
     throw InputError(where(number_), "there is a NUL character, so this is not plain text; save the file as UTF-8");
   }
-  unsigned char bits = 0;
-  for (const char c : line) bits |= static_cast<unsigned char>(c);
-  if (bits < 0x80) return line;
-  for (const char* encoding : {"UTF-8", "WINDOWS-1252"}) {
-    recoded_.clear();
-    if (recode(encoding, line, recoded_) == line.size()) return recoded_;
-  }
+  if (is_utf8(line)) return line;
+  recoded_.clear();
+  if (recode("WINDOWS-1252", line, recoded_) == line.size()) return recoded_;
   throw InputError(where(number_), "the text is neither UTF-8, UTF-16 nor Windows-1252; save the file as UTF-8");
 }
 

@@ -11,6 +11,8 @@
 
 namespace voxheat {
 
+[[nodiscard]] bool is_utf8(std::string_view text);
+
 /// Streams a text file as lines of UTF-8. The file may be UTF-8, UTF-16 in either byte order or Windows-1252, with or
 /// without a byte-order mark, and its lines may end in LF, CRLF or CR. Every failure is an InputError.
 class LineReader {

@@ -5,6 +5,7 @@
 
 #include "input/document.hpp"
 #include "input/keys.hpp"
+#include "input/lines.hpp"
 #include "input/words.hpp"
 #include "voxheat/errors.hpp"
 
@@ -79,6 +80,7 @@ void apply_override(Document& document, const std::string& setting) {
   document.overrides.push_back(setting);
   const int origin = -static_cast<int>(document.overrides.size());
   const std::string where = document.where(origin);
+  if (!is_utf8(setting)) throw InputError(where, "this is not UTF-8; set the terminal or the script to UTF-8");
   const Setting parts = split_setting(setting, where);
 
   Node* node = &document.root;

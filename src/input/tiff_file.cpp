@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 
@@ -86,22 +87,34 @@ TiffPage describe_page(const TiffHandle& tiff) {
   return page;
 }
 
-/// A count in ImageJ's description of a stack, or 1.
-std::size_t imagej_count(std::string_view description, std::string_view key) {
-  const std::string line = fmt::format("\n{}=", key);
-  const std::size_t at = description.find(line);
+/// The count that follows `key` in an image's description, or 1.
+std::size_t count_after(std::string_view description, std::string_view key) {
   std::size_t count = 1;
-  if (description.starts_with("ImageJ=") && at != std::string_view::npos) {
-    std::from_chars(description.data() + at + line.size(), description.data() + description.size(), count);
+  if (const std::size_t at = description.find(key); at != std::string_view::npos) {
+    std::from_chars(description.data() + at + key.size(), description.data() + description.size(), count);
   }
   return count;
+}
+
+/// How many pages ImageJ or tifffile says that the image has, or 1.
+std::size_t stated_pages(const TiffHandle& tiff, std::string_view description) {
+  if (description.find(R"("truncated": true)") != std::string_view::npos)
+    return count_after(description, R"("shape": [)");
+  if (!description.starts_with("ImageJ=")) return 1;
+  // One axis is the depth whatever its name: tifffile calls it "channels" unless it is told otherwise.
+  const auto varies = [&](std::string_view key) { return count_after(description, key) > 1; };
+  if (std::ranges::count_if(std::array{"\nchannels=", "\nslices=", "\nframes="}, varies) > 1) {
+    tiff.fail("the image is an ImageJ hyperstack; save one channel of one frame (Image > Duplicate)");
+  }
+  return count_after(description, "\nimages=");
 }
 
 void check_page_count(const TiffHandle& tiff, std::size_t count) {
   if (count > limits::pages) tiff.fail(fmt::format("the image is over the limit of {} pages; crop it", limits::pages));
 }
 
-/// Past 4 GB, ImageJ writes the tags of the first page only, and the pixels of the others straight after its own.
+/// ImageJ past 4 GB, and tifffile on request, write the tags of the first page only, and the pixels of the others
+/// straight after its own.
 void add_untagged_pages(const TiffHandle& tiff, std::size_t stated, std::vector<TiffPage>& pages) {
   if (pages.size() > 1 || TIFFIsTiled(tiff.get()) || tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE) {
     tiff.fail(
@@ -144,11 +157,8 @@ std::vector<TiffPage> list_pages(const std::filesystem::path& path) {
   } while (TIFFLastDirectory(tiff.get()) == 0);
   if (pages.empty()) tiff.fail("the file holds only thumbnails; export the image itself");
 
-  const auto stated = [&](std::string_view key) { return imagej_count(description, key); };
-  if (stated("channels") > 1 || (stated("frames") > 1 && stated("slices") > 1)) {
-    tiff.fail("the image is an ImageJ hyperstack; save one channel of one frame (Image > Duplicate)");
-  }
-  if (stated("images") > pages.size()) add_untagged_pages(tiff, stated("images"), pages);
+  if (const std::size_t stated = stated_pages(tiff, description); stated > pages.size())
+    add_untagged_pages(tiff, stated, pages);
   return pages;
 }
 

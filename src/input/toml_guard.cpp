@@ -37,38 +37,58 @@ std::string stray_character(std::string_view text) {
       in_quotes({text.begin(), next}));
 }
 
+/// Counts what lies outside strings and comments.
+class Census {
+ public:
+  void add(char c) {
+    if (c == '=' || c == ',') ++values_;
+    if (c == '=' || (c == ']' && !in_value_)) table_names_ += dots_;
+    if (c == '[' && !in_value_ && depth_ == 0) ++table_names_;
+    if (c == '[' || c == '{') ++depth_;
+    if (c == ']' || c == '}') --depth_;
+    if (c == '.') ++dots_;
+    if (std::string_view("=,[]{}\n").find(c) != std::string_view::npos) dots_ = 0;
+    in_value_ = c == '=' || (in_value_ && (c != '\n' || depth_ > 0));
+  }
+
+  [[nodiscard]] std::optional<std::string> excess() const {
+    if (depth_ + dots_ > limits::nesting) {
+      return fmt::format("keys or brackets are nested more than {} deep; check that this is a case file",
+                         limits::nesting);
+    }
+    if (values_ > limits::values) {
+      return fmt::format("the case is over the limit of {} values; move long series into files", limits::values);
+    }
+    if (table_names_ > limits::table_names) {
+      return fmt::format(
+          "the case is over the limit of {} table headers and dotted keys; write inline tables, like "
+          "box = {{ min = ..., max = ... }}",
+          limits::table_names);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  int depth_ = 0;
+  int dots_ = 0;  ///< In the present key or number.
+  int values_ = 0;
+  int table_names_ = 0;
+  bool in_value_ = false;
+};
+
 }  // namespace
 
 std::optional<Objection> guard_toml(std::string_view text) {
-  int depth = 0;
-  int dots = 0;  // In the present key or number.
-  int key_dots = 0;
-  bool in_value = false;
+  Census census;
   for (std::size_t at = 0; at < text.size();) {
-    const auto object = [&](std::string what) {
-      return Objection{static_cast<std::size_t>(1 + std::ranges::count(text.substr(0, at), '\n')), std::move(what)};
-    };
     const char c = text[at];
     if (c == '#' || c == '"' || c == '\'') {
       at += opaque_length(text.substr(at));
       continue;
     }
-    if ((c & 0x80) != 0) return object(stray_character(text.substr(at)));
-    if (c == '=' || (c == ']' && !in_value)) key_dots += dots;
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') --depth;
-    if (c == '.') ++dots;
-    if (std::string_view("=,[]{}\n").find(c) != std::string_view::npos) dots = 0;
-    in_value = c == '=' || (in_value && (c != '\n' || depth > 0));
-    if (depth + dots > limits::nesting) {
-      return object(fmt::format("keys or brackets are nested more than {} deep; check that this is a case file",
-                                limits::nesting));
-    }
-    if (key_dots > limits::dotted_keys) {
-      return object(
-          fmt::format("the file is over the limit of {} dotted keys; write box = {{ min = ..., max = ... }} "
-                      "in place of box.min and box.max",
-                      limits::dotted_keys));
+    census.add(c);
+    if (auto what = (c & 0x80) != 0 ? stray_character(text.substr(at)) : census.excess()) {
+      return Objection{static_cast<std::size_t>(1 + std::ranges::count(text.substr(0, at), '\n')), *std::move(what)};
     }
     ++at;
   }

@@ -11,8 +11,9 @@ struct Objection {
   std::string what;  ///< "what is wrong; what to do"
 };
 
-/// Looks, in one pass, for what toml++ must not be given: it recurses without bound on long dotted keys, and takes
-/// quadratic time over very many of them. Also names the stray characters that its own messages leave obscure.
+/// Looks, in one pass, for what toml++ must not be given: it recurses without bound on long dotted keys, takes
+/// quadratic time over very many of them, and needs some hundred bytes a value. Also names the stray characters that
+/// its own messages leave obscure.
 [[nodiscard]] std::optional<Objection> guard_toml(std::string_view text);
 
 }  // namespace voxheat

@@ -6,6 +6,7 @@
 #include "input/entry.hpp"
 #include "input/file.hpp"
 #include "input/keys.hpp"
+#include "input/lines.hpp"
 #include "input/slices.hpp"
 #include "input/words.hpp"
 #include "voxheat/errors.hpp"
@@ -115,6 +116,9 @@ std::filesystem::path Value::file() const {
     fail(fmt::format("names {}, which cannot be opened ({}); give its path from the folder of the case file{}",
                      in_quotes(written), error.message(),
                      written.find('\\') == std::string::npos ? "" : ", with forward slashes"));
+  }
+  if (!is_utf8(path.native()) || std::ranges::any_of(path.native(), is_control)) {
+    fail("leads through a name that a case file cannot hold; rename the file or its folders in printable UTF-8");
   }
   node_->value = path.string();
   if (key_->on_resume == OnResume::fixed) {

@@ -76,6 +76,7 @@ TEST_F(BadCases, UnknownKeysAndNamesGetTheNearestKnownOne) {
                   {"world.sides.x_min=steel", "not a boundary"},
                   {"source.laser.power=5", "no source is named \"laser\""},
                   {"time.end", "not KEY=VALUE"},
+                  {"title=caf\xE9", "not UTF-8"},
                   {"time..end=5", "not KEY=VALUE"},
                   {"time.end.x=5", "end has no parts"},
                   {"world.size=[1, 2", "not TOML"}});
@@ -178,7 +179,8 @@ TEST_F(BadCases, LimitsAreEnforced) {
   };
   add(transient, {{repeated("a.", 100'000) + "a = 1", ":4: keys or brackets are nested"},
                   {"a = " + repeated("[", 100'000), ":4: keys or brackets are nested"},
-                  {repeated("a{}.b = 1\n", limits::dotted_keys), "dotted keys"},
+                  {repeated("a{}.b = 1\n", limits::table_names), "dotted keys"},
+                  {"a = [" + repeated("1,", limits::values), "limit of 2000000 values"},
                   {repeated("[[probe]]\n", limits::entries + 1), "limit of 100000"},
                   {"[boundary]\n" + repeated("b{} = 1\n", limits::fills + 1), "limit of 10000"},
                   {std::string(limits::case_bytes, ' '), "limit of 16 MiB"},
