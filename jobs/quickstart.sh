@@ -16,7 +16,7 @@ jobs/install-packages.sh build view
 
 stage "Build"
 cmake --preset release --log-level=WARNING
-cmake --build --preset release --target voxheat_cli
+cmake --build --preset release --target voxheat
 
 stage "Run inputs/$name.toml on two ranks"
 mpirun -n 2 build/voxheat run "inputs/$name.toml" -o "$results" --overwrite
