@@ -15,6 +15,8 @@
 
 namespace voxheat {
 
+struct Engine;
+
 /// A case in motion, spread over the ranks of a communicator.
 ///
 /// Every call that is not const is collective: all ranks make it, in the same order and with the same arguments.
@@ -66,22 +68,24 @@ class Simulation {
   void move_body(const std::string& name, const Capsule& shape);
   [[nodiscard]] double body_temperature(const std::string& name);
   void set_body_temperature(const std::string& name, double kelvin);
-  /// `changed` is called on every rank at the end of each step that changed the body's temperature.
-  void subscribe(const std::string& name, std::function<void(double kelvin)> changed);
+  /// `changed` is called on every rank at the end of each step that changed the body's temperature. Returns the
+  /// number that `unsubscribe` takes.
+  int subscribe(const std::string& name, std::function<void(double kelvin)> changed);
+  void unsubscribe(int subscription);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Engine> engine_;
 };
 
 /// Checks a case as a Simulation would, and measures it. Collective. Throws InputError.
 [[nodiscard]] Survey survey(const Case& description, MPI_Comm comm);
 
-/// How many pixels of an image have each value. Collective. Throws InputError if the image is damaged.
 struct ValueCount {
   std::int64_t value = 0;
   std::int64_t pixels = 0;
 };
+
+/// How many pixels of an image have each value. Collective. Throws InputError if the image is damaged.
 [[nodiscard]] std::vector<ValueCount> histogram(const ImageSource& image, MPI_Comm comm);
 
 }  // namespace voxheat

@@ -1,0 +1,90 @@
+#include "heat/balance.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cmath>
+
+namespace voxheat {
+namespace {
+
+double share_of_memory(const Comm& comm) {
+  constexpr double usable = 0.85;  // The rest is for the system, the libraries and the output.
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  bytes /= comm.ranks_on_node();
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      // Such a limit also counts what is mapped and never used.
+      bytes = std::min(bytes, 0.6 * static_cast<double>(limit.rlim_cur));
+    }
+  }
+  return usable * bytes;
+}
+
+double awake_section_bytes(const Case& description) {
+  const auto is_nonlinear = [](const Material& one) {
+    return one.melting || (one.heat_capacity && one.heat_capacity->varies());
+  };
+  // Temperatures, and a byte a voxel for each other layer; a nonlinear section also keeps its iterate.
+  const int bytes_a_voxel = 8 + 4 + (std::ranges::any_of(description.materials, is_nonlinear) ? 8 : 0);
+  return LinearSystem::bytes_per_section(description.solver.matrix) + sizeof(Activity) + bytes_a_voxel * section_voxels;
+}
+
+}  // namespace
+
+Capacity::Capacity(const Comm& comm, const Case& description)
+    : ranks_(comm.size()),
+      rank_bytes_(comm.min(description.memory_limit ? *description.memory_limit : share_of_memory(comm))),
+      bytes_per_section_(awake_section_bytes(description)),
+      most_indexed_(LinearSystem::most_sections(description.solver.matrix)) {}
+
+double Capacity::most_sections() const {
+  return std::min(std::floor(rank_bytes_ / bytes_per_section_) * ranks_, most_indexed_);
+}
+
+bool Capacity::fits(std::size_t mine, std::size_t all, double other_bytes) const {
+  return static_cast<double>(mine) * bytes_per_section_ + other_bytes <= rank_bytes_ &&
+         static_cast<double>(all) <= most_indexed_;
+}
+
+std::string Capacity::complaint(const std::string& subject) const {
+  if (most_sections() == most_indexed_) {
+    return fmt::format(
+        "{} are more than the {:.0f} that 32-bit PETSc indices can number; build with a PETSc that has "
+        "64-bit indices, or use coarser voxels",
+        subject, most_indexed_);
+  }
+  return fmt::format(
+      "{} do not fit in memory: {:.3g} GB on each of {} ranks holds at most {:.0f} sections of 16^3 voxels; "
+      "use more nodes, coarser voxels or a larger sleep.threshold",
+      subject, rank_bytes_ / 1e9, ranks_, most_sections());
+}
+
+std::optional<Partition> Balancer::after_step(const Comm& comm, const SectionStore& store) {
+  const std::vector<SectionKey>& awake = store.directory.awake;
+  const std::int64_t even = (std::ssize(awake) + comm.size() - 1) / comm.size();
+  const std::int64_t excess = store.directory.partition.largest_share(awake) - even;
+  waste_ += static_cast<double>(excess);
+  if (excess == 0 || waste_ < price_) return std::nullopt;
+
+  // Moving an awake section costs about one of its steps, and a sleeper far less.
+  constexpr double sleeper_price = 0.1;
+  Partition next(awake, comm.size());
+  double price = 1;
+  const auto count_leavers = [&](auto first, auto last) {
+    for (; first != last && next.owner(first->first) != comm.rank(); ++first) {
+      price += first->second.activity ? 1 : sleeper_price;
+    }
+    return first != last;
+  };
+  if (count_leavers(store.records.begin(), store.records.end()))
+    count_leavers(store.records.rbegin(), store.records.rend());
+  price_ = comm.max(price);
+  if (waste_ < price_) return std::nullopt;
+  waste_ = price_ = 0;
+  return next;
+}
+
+}  // namespace voxheat

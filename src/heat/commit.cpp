@@ -1,0 +1,73 @@
+#include "heat/commit.hpp"
+
+#include <cmath>
+
+#include "heat/lanes.hpp"
+
+namespace voxheat {
+namespace {
+
+// A melting voxel hardly changes its temperature, so the pace is that of its heat.
+double pace_of(const Physics& physics, const SectionRecord& record, ConstValues change) {
+  if (!record.activity->nonlinear || physics.steady) return max_of([&](int voxel) { return std::abs(change[voxel]); });
+  const auto material = record.material().expanded();
+  Field scratch;
+  const auto temperature = record.layers->temperature.view(scratch);
+  return max_of([&](int voxel) {
+    if (!physics.legend.is_solid(material[voxel])) return 0.0;
+    const Enthalpy& enthalpy = physics.enthalpy(material[voxel]);
+    return std::abs(enthalpy.gain(temperature[voxel], change[voxel])) / enthalpy.smallest_capacity();
+  });
+}
+
+void note_peaks(Peaks& peaks, ConstValues temperature, double time) {
+  const Values highest = peaks.temperature.dense();
+  const Values when = peaks.time.dense();
+  for (int voxel = 0; voxel < section_voxels; ++voxel) {
+    when[voxel] = temperature[voxel] > highest[voxel] ? time : when[voxel];
+    highest[voxel] = std::max(highest[voxel], temperature[voxel]);
+  }
+}
+
+}  // namespace
+
+double extreme_temperature(const Legend& legend, const Section& section, double sign) {
+  Field scratch;
+  const auto temperature = section.temperature.view(scratch);
+  if (is_all_solid(section.material, legend)) return max_of([&](int voxel) { return sign * temperature[voxel]; });
+  Field veil;
+  section.material.map(veil, [&](Code code) { return legend.is_solid(code) ? 0 : -never; });
+  return max_of([&](int voxel) { return sign * temperature[voxel] + veil[voxel]; });
+}
+
+void apply_change(const Physics& physics, SectionRecord& record, ConstValues change, double time) {
+  Activity& activity = *record.activity;
+  record.stencil(physics).tally(activity.exposures, change, record.tallies);
+  activity.pace = pace_of(physics, record, change);
+  if (activity.pace > 0) {
+    const Values temperature = record.layers->temperature.dense();
+    for (int voxel = 0; voxel < section_voxels; ++voxel) temperature[voxel] += change[voxel];
+    if (record.peaks) note_peaks(*record.peaks, temperature, time);
+  }
+  activity.hottest = extreme_temperature(physics.legend, *record.layers, 1);
+}
+
+void commit_step(Domain& domain, SectionRecord& record, const Tick& tick) {
+  Activity& activity = *record.activity;
+  const ConstValues change = domain.system.solution(*activity.slot);
+  for (std::size_t link = 0; link < activity.links.size(); ++link) {
+    const VoxelTerm& term = activity.links[link];
+    const double gap = term.temperature - record.layers->temperature[term.voxel] - change[term.voxel];
+    activity.link_joules[link] += tick.dt * term.conductance * gap;
+  }
+  apply_change(domain.physics, record, change, tick.end);
+  for (const BoundaryTally& tally : record.tallies) domain.ledger.book(Ledger::boundaries, tick.dt * tally.inflow);
+  domain.ledger.book(Ledger::resilience, tick.dt * record.stencil(domain.physics).resilience_inflow());
+  if (!activity.owed.is_all(0)) {
+    const Field paid = std::exchange(activity.owed, {}).expanded();
+    domain.ledger.book(Ledger::stored, -sum_of([&](int voxel) { return paid[voxel]; }));
+  }
+  domain.remeasure(record);
+}
+
+}  // namespace voxheat

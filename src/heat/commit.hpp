@@ -1,0 +1,17 @@
+// Making a solution the new temperatures of one awake section.
+#pragma once
+
+#include "heat/domain.hpp"
+
+namespace voxheat {
+
+/// Tallies the boundaries, moves the temperatures by `change`, and notes the pace, the hottest voxel and the peaks.
+void apply_change(const Physics& physics, SectionRecord& record, ConstValues change, double time);
+
+/// Applies the solution of a step, and books all that flowed into the section.
+void commit_step(Domain& domain, SectionRecord& record, const Tick& tick);
+
+/// Of the solid voxels: `sign` 1 gives the highest temperature, and -1 minus the lowest.
+[[nodiscard]] double extreme_temperature(const Legend& legend, const Section& section, double sign);
+
+}  // namespace voxheat

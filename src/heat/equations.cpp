@@ -1,0 +1,96 @@
+#include "heat/equations.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "heat/section_rows.hpp"
+
+namespace voxheat {
+
+void Equations::begin(double per_second) {
+  const bool new_length = std::exchange(per_second_, per_second) != per_second;
+  for (SectionRecord* record : domain_.awake.records()) {
+    Activity& activity = *record->activity;
+    activity.stale.links = activity.stale.links || activity.links_vary;
+    activity.stale.diagonal = activity.stale.diagonal || new_length || activity.nonlinear;
+    if (activity.nonlinear && !domain_.physics.steady) {
+      std::ranges::copy(domain_.awake.warm_start(*record), activity.iterate.dense().begin());
+    }
+  }
+}
+
+void Equations::write(SectionKey key, RowBlock& rows) {
+  write_rows(domain_.physics, domain_.store.records.at(key), per_second_, rows);
+}
+
+void Equations::update_rows() {
+  added_.clear();
+  dirty_.clear();
+  dirty_.reserve(domain_.awake.records().size());
+  for (const SectionRecord* record : domain_.awake.records()) {
+    if (!record->activity->slot) {
+      added_.push_back(record->key);
+    } else if (record->activity->stale.any()) {
+      dirty_.push_back(record->key);
+    }
+  }
+  std::vector<SectionKey>& removed = domain_.awake.departed();
+  const double started = MPI_Wtime();
+  domain_.system.update(domain_.store.directory, {added_, removed, dirty_}, *this);
+  seconds += MPI_Wtime() - started;
+  if (added_.empty() && removed.empty()) return;
+  removed.clear();
+  for (const SectionRecord* record : domain_.awake.records()) {
+    Activity& activity = *record->activity;
+    activity.slot = domain_.system.slot(record->key);
+    if (activity.warm_start.is_all(0)) continue;
+    std::ranges::copy(std::exchange(activity.warm_start, {}).expanded(),
+                      domain_.system.solution(*activity.slot).begin());
+  }
+}
+
+Norms Equations::assemble() {
+  update_rows();
+  std::array<ExactSum, 3> sums;
+  for (const SectionRecord* record : domain_.awake.records()) {
+    const Slot slot = *record->activity->slot;
+    const RhsSquares squares =
+        write_rhs(domain_.physics, *record, per_second_, domain_.system.rows(slot), domain_.system.rhs(slot));
+    sums[0].add(squares.at_rest);
+    sums[1].add(squares.rounding);
+    sums[2].add(record->activity->nonlinear ? 1 : 0);
+  }
+  domain_.comm.sum_each(sums);
+  const Norms norms{std::sqrt(sums[0].value()), std::sqrt(sums[1].value()), sums[2].value() > 0};
+  if (!std::isfinite(norms.at_rest + norms.rounding)) {
+    throw RunError("the heat flows are no longer finite numbers; check the units of the powers and properties");
+  }
+  return norms;
+}
+
+SolveReport Equations::solve(const Goal& goal) {
+  const double started = MPI_Wtime();
+  const SolveReport report = domain_.system.solve(goal);
+  seconds += MPI_Wtime() - started;
+  iterations += report.iterations;
+  if (!report.converged) {
+    throw RunError(fmt::format(
+        "the solver did not converge: after {} iterations its residual was {:.3g}, and {:.3g} was needed; loosen "
+        "solver.tolerance, or try --set solver.matrix=aij -- -pc_type hypre",
+        report.iterations, report.residual, std::max(goal.norm, goal.reduction * report.first_residual)));
+  }
+  return report;
+}
+
+void Equations::relinearize() {
+  for (SectionRecord* record : domain_.awake.records()) {
+    if (record->activity->nonlinear) voxheat::relinearize(domain_.physics, *record, domain_.awake.warm_start(*record));
+  }
+}
+
+void Equations::clear_solution() {
+  for (SectionRecord* record : domain_.awake.records()) std::ranges::fill(domain_.awake.warm_start(*record), 0);
+}
+
+}  // namespace voxheat

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "heat/domain.hpp"
+
+namespace voxheat {
+
+/// Norms over all the awake rows.
+struct Norms {
+  double at_rest = 0;   ///< Of the residual of leaving the temperatures unchanged.
+  double rounding = 0;  ///< Below this, a residual is only the last bits of the temperatures.
+  bool nonlinear = false;
+};
+
+/// Keeps the linear system in step with the awake sections, and solves it. Every call is collective.
+class Equations : private RowWriter {
+ public:
+  explicit Equations(Domain& domain) : domain_(domain) {}
+
+  /// Starts on new temperatures, or a new length of step. `per_second` is 1 / dt, or 0 in a steady run.
+  void begin(double per_second);
+  /// Brings the rows and the right-hand side up to date. Throws RunError if they are not finite.
+  [[nodiscard]] Norms assemble();
+  /// Throws RunError unless it converges.
+  SolveReport solve(const Goal& goal);
+  /// Makes the solution the point about which the nonlinear rows are linearized.
+  void relinearize();
+  void clear_solution();
+
+  std::int64_t iterations = 0;
+  double seconds = 0;  ///< In the solver and its set-up, on this rank.
+
+ private:
+  void write(SectionKey key, RowBlock& rows) override;
+  void update_rows();
+
+  Domain& domain_;
+  double per_second_ = 0;
+  std::vector<SectionKey> added_;
+  std::vector<SectionKey> dirty_;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "heat/domain.hpp"
+#include "voxheat/snapshot.hpp"
+
+namespace voxheat {
+
+/// The voxels' half of a Snapshot.
+class Fields {
+ public:
+  /// Collective. The awake sections' surroundings are up to date. Throws RunError if there are too many sections.
+  Fields(Domain& domain, Extent extent, std::span<const FieldArray> arrays);
+
+  [[nodiscard]] std::span<const SectionView> sections() const { return views_; }
+  void read(const SectionView& view, SectionFields& fields) const;
+
+ private:
+  [[nodiscard]] std::vector<SectionKey> choose_sections(Extent extent) const;
+  [[nodiscard]] bool has_fresh_rows(const SectionRecord* record) const;
+  void read_flux(SectionKey key, const Section& section, SectionFields& fields) const;
+
+  Domain& domain_;
+  bool flux_;
+  bool peaks_;
+  bool liquid_;
+  std::vector<SectionView> views_;
+  RemoteSheets remote_;
+};
+
+}  // namespace voxheat

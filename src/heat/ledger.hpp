@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+
+#include "parallel/comm.hpp"
+#include "voxheat/report.hpp"
+
+namespace voxheat {
+
+/// What a sleeper's debt does to the ledger, in joules or in watts.
+struct Flows {
+  double stored = 0;
+  double boundaries = 0;
+  double resilience = 0;
+};
+
+/// This rank's part of the energy ledger. The sums are exact, so it does not matter which rank books an entry.
+class Ledger {
+ public:
+  enum Entry { stored, boundaries, resilience, sources, edits };
+
+  void book(Entry entry, double joules) { sums_[entry].add(joules); }
+  void book(const Flows& joules) { add(stored, joules, 1); }
+
+  /// Steady watts from `since` on, at no cost per step. Stopping takes all of them out again, so that the caller can
+  /// book the true amount.
+  void start_accrual(const Flows& watts, double since);
+  void stop_accrual(const Flows& watts, double since);
+
+  /// Collective.
+  [[nodiscard]] Energy total(const Comm& comm, double time) const;
+
+  /// Collective. Only what was booked: accruals belong to their sections.
+  void save(const Comm& comm, ByteWriter& write) const;
+  void restore(const Comm& comm, ByteReader& read);
+
+ private:
+  static constexpr int entry_count = 5;
+  static constexpr int rates = entry_count;  // Three sums of watts, then three of watts times their start.
+  static constexpr int offsets = rates + 3;
+
+  void add(int first, const Flows& flows, double factor);
+
+  std::array<ExactSum, offsets + 3> sums_;
+};
+
+/// Collective. Sums that any rank may have added to, written once; when read back they go to the root.
+void save_sums(const Comm& comm, std::span<const ExactSum> sums, ByteWriter& write);
+void restore_sums(const Comm& comm, std::span<ExactSum> sums, ByteReader& read);
+
+}  // namespace voxheat

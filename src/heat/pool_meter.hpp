@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "heat/domain.hpp"
+
+namespace voxheat {
+
+/// Measures the melt pool of each beam: the awake voxels at or above their liquidus that are nearest to it.
+class PoolMeter {
+ public:
+  /// `description` outlives it.
+  explicit PoolMeter(const Case& description);
+
+  /// One for each beam if a material melts, with their names.
+  [[nodiscard]] std::vector<Pool> empty_pools() const;
+  /// Collective, and allocates nothing.
+  void read(const Domain& domain, double time, std::span<Pool> pools);
+
+ private:
+  struct Spot {
+    const Source* source;
+    Point at{};
+    Point heading{};  ///< Horizontal, and of length 1.
+  };
+  static void follow(Spot& spot, double time);
+  void add_section(const Physics& physics, const SectionRecord& record);
+
+  std::vector<Spot> spots_;
+  double lowest_liquidus_ = never;
+  std::vector<double> reaches_;  // For each beam: ahead, behind, left, right, up and down.
+};
+
+}  // namespace voxheat

@@ -1,0 +1,24 @@
+// The equations of one awake section, for the change of its temperatures. `per_second` is 1 / dt, or 0 in a steady run.
+#pragma once
+
+#include "heat/record.hpp"
+
+namespace voxheat {
+
+/// Rewrites the rows that are stale, to the same bits as if all were written afresh.
+void write_rows(const Physics& physics, SectionRecord& record, double per_second, RowBlock& rows);
+
+/// Squares of 2-norms over a section.
+struct RhsSquares {
+  double at_rest = 0;   ///< Of the residual of leaving the temperatures unchanged.
+  double rounding = 0;  ///< Of what the last bits of the temperatures add to a residual.
+};
+
+RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double per_second, const RowBlock& rows,
+                     Values rhs);
+
+/// One step of Newton's method, made in enthalpy: the heat that the linear rows gave each voxel, not the temperature,
+/// is kept. `change` and the section's iterate become the temperature change that holds that heat.
+void relinearize(const Physics& physics, SectionRecord& record, Values change);
+
+}  // namespace voxheat

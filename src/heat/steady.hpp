@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heat/borders.hpp"
+#include "heat/equations.hpp"
+
+namespace voxheat {
+
+/// Finds the steady state and books its watts. `source_watts` is the sum over all ranks. Collective. Throws RunError.
+void solve_steady(Domain& domain, Equations& equations, Borders& borders, double tolerance, double source_watts,
+                  std::vector<std::string>& notices);
+
+}  // namespace voxheat

@@ -1,0 +1,169 @@
+#include "heat/still_pieces.hpp"
+
+#include <fmt/core.h>
+
+#include "heat/connectivity.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Of a part or a piece. An anchor is a temperature that a boundary or resilience pulls it toward.
+struct Facts {
+  double lowest_anchor = never;
+  double highest_anchor = -never;
+  double coldest = never;
+  double hottest = -never;
+  double capacity = 0;
+  double heat = 0;
+  std::int64_t fed = 0;
+
+  void anchor(double temperature) {
+    lowest_anchor = std::min(lowest_anchor, temperature);
+    highest_anchor = std::max(highest_anchor, temperature);
+  }
+  void add(const Facts& other) {
+    lowest_anchor = std::min(lowest_anchor, other.lowest_anchor);
+    highest_anchor = std::max(highest_anchor, other.highest_anchor);
+    coldest = std::min(coldest, other.coldest);
+    hottest = std::max(hottest, other.hottest);
+    capacity += other.capacity;
+    heat += other.heat;
+    fed |= other.fed;
+  }
+  [[nodiscard]] bool floats() const { return lowest_anchor == never; }
+  /// Only the mean depends on the order of the parts.
+  [[nodiscard]] bool needs_mean() const { return floats() && coldest != hottest; }
+  [[nodiscard]] std::optional<double> still_temperature() const {
+    if (floats()) return needs_mean() ? heat / capacity : coldest;
+    return !fed && lowest_anchor == highest_anchor ? std::optional(lowest_anchor) : std::nullopt;
+  }
+};
+
+[[noreturn]] void refuse_feeding(const Grid& grid, const Voxel& voxel) {
+  const Point at = grid.center(voxel);
+  throw InputError(
+      fmt::format("there is no steady state: heat is fed into the piece of solid at [{:.6g}, {:.6g}, {:.6g}], "
+                  "which has no way to lose it; let it touch a boundary with a temperature",
+                  at[0], at[1], at[2]));
+}
+
+void learn_of_section(const Physics& physics, const SectionRecord& record, const Layer<std::uint16_t>& parts,
+                      std::span<Facts> facts) {
+  const Section& section = *record.layers;
+  const Activity& activity = *record.activity;
+  const Stencil stencil = record.stencil(physics);
+  const bool resilient = stencil.is_resilient();
+  const auto feed = [&](int voxel) {
+    if (parts[voxel] != Connectivity::no_part) {
+      facts[parts[voxel]].fed = 1;
+    } else if (!resilient || section.resilience[voxel] == 0) {
+      refuse_feeding(physics.grid, voxel_of(record.key, voxel));
+    }
+  };
+  Field capacity;
+  section.material.map(capacity, [&](Code code) { return physics.capacity(code); });
+  for (int voxel = 0; voxel < section_voxels; ++voxel) {
+    if (activity.powered && activity.watts[voxel] != 0) feed(voxel);
+    if (parts[voxel] == Connectivity::no_part) continue;
+    Facts& part = facts[parts[voxel]];
+    const double temperature = section.temperature[voxel];
+    part.coldest = std::min(part.coldest, temperature);
+    part.hottest = std::max(part.hottest, temperature);
+    part.capacity += capacity[voxel];
+    part.heat += capacity[voxel] * temperature;
+    if (resilient && section.resilience[voxel] > 0) part.anchor(section.default_temperature[voxel]);
+  }
+  for (const Exposure& exposure : activity.exposures) {
+    const Ambient& ambient = physics.ambient(exposure.boundary);
+    const bool conducts = stencil.conductivity(exposure.voxel, axis_of(exposure.face)) > 0;
+    if (ambient.flux != 0 && (conducts || !ambient.anchors())) feed(exposure.voxel);
+    if (ambient.anchors() && conducts) facts[parts[exposure.voxel]].anchor(ambient.temperature);
+  }
+}
+
+struct Report {
+  PieceName piece;
+  PieceName order;
+  Facts facts;
+};
+
+/// Collective. The rank with a piece's first voxel adds up its reports, in their order, and answers those who sent one.
+std::map<PieceName, Facts> add_up(const Domain& domain, std::span<const Report> mine) {
+  Parcels outgoing;
+  for (const Report& report : mine) {
+    ByteWriter{outgoing[domain.store.owner(domain.store.directory.awake[report.piece / section_voxels])]}(report);
+  }
+  std::vector<std::pair<Report, int>> received;
+  for (const auto& [rank, bytes] : domain.comm.deliver(std::move(outgoing))) {
+    for (ByteReader read(bytes); !read.done();) received.emplace_back(read.take<Report>(), rank);
+  }
+  std::ranges::sort(received, {}, [](const auto& one) { return one.first.order; });
+  std::map<PieceName, Facts> sums;
+  for (const auto& [report, rank] : received) sums[report.piece].add(report.facts);
+  Parcels answers;
+  for (const auto& [report, rank] : received) ByteWriter{answers[rank]}(report.piece, sums[report.piece]);
+  sums.clear();
+  for (const auto& [rank, bytes] : domain.comm.deliver(std::move(answers))) {
+    for (ByteReader read(bytes); !read.done();) read(sums[read.take<PieceName>()]);
+  }
+  return sums;
+}
+
+/// Collective. Each rank reports once on each of its pieces, and then part by part on those that need a mean.
+std::map<PieceName, Facts> learn_of_pieces(const Domain& domain, const Connectivity& found,
+                                           std::span<const Facts> parts) {
+  std::map<PieceName, Facts> here;
+  for (std::size_t part = 0; part < parts.size(); ++part) here[found.piece[part]].add(parts[part]);
+  std::vector<Report> reports;
+  reports.reserve(here.size());
+  for (const auto& [piece, facts] : here) reports.push_back({piece, piece, facts});
+  std::map<PieceName, Facts> pieces = add_up(domain, reports);
+  reports.clear();
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (pieces[found.piece[part]].needs_mean())
+      reports.push_back({found.piece[part], found.own_name[part], parts[part]});
+  }
+  for (const auto& [piece, facts] : add_up(domain, reports)) pieces[piece] = facts;
+  return pieces;
+}
+
+void settle_section(SectionRecord& record, const Layer<std::uint16_t>& parts,
+                    std::span<const std::optional<double>> still) {
+  record.activity->left_out =
+      parts.mapped([&](std::uint16_t part) -> std::uint8_t { return part != Connectivity::no_part && still[part]; });
+  if (record.activity->left_out.is_all(0)) return;
+  for (int voxel = 0; voxel < section_voxels; ++voxel) {
+    if (record.activity->left_out[voxel]) record.layers->temperature.set(voxel, *still[parts[voxel]]);
+  }
+}
+
+}  // namespace
+
+void settle_still_pieces(Domain& domain) {
+  const Connectivity found = find_pieces(domain);
+  const auto records = domain.awake.records();
+  std::vector<Facts> parts(found.piece.size());
+  domain.comm.together([&] {
+    for (std::size_t place = 0; place < records.size(); ++place) {
+      const auto& section = found.sections[place];
+      learn_of_section(domain.physics, *records[place], section.part, std::span(parts).subspan(section.first));
+    }
+  });
+  const std::map<PieceName, Facts> pieces = learn_of_pieces(domain, found, parts);
+  domain.comm.together([&] {
+    for (const auto& [piece, facts] : pieces) {
+      const SectionKey key = domain.store.directory.awake[piece / section_voxels];
+      if (facts.floats() && facts.fed) refuse_feeding(domain.physics.grid, voxel_of(key, piece % section_voxels));
+    }
+  });
+  std::vector<std::optional<double>> still(parts.size());
+  std::ranges::transform(found.piece, still.begin(),
+                         [&](PieceName piece) { return pieces.at(piece).still_temperature(); });
+  for (std::size_t place = 0; place < records.size(); ++place) {
+    SectionRecord& record = *records[place];
+    settle_section(record, found.sections[place].part, std::span(still).subspan(found.sections[place].first));
+    record.stencil(domain.physics).tally(record.activity->exposures, {}, record.tallies);
+  }
+}
+
+}  // namespace voxheat

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "heat/domain.hpp"
+
+namespace voxheat {
+
+/// Reads the temperature at points, from the eight voxels whose centers surround each.
+class Thermometer {
+ public:
+  Thermometer(const Physics& physics, std::span<const Point> points);
+
+  /// Collective, and allocates nothing. NaN for a point outside the solid.
+  void read(const Domain& domain, std::span<double> temperatures);
+
+  /// The voxels that a point lies in or on.
+  [[nodiscard]] static VoxelBox voxels_at(const Grid& grid, const Point& point);
+
+ private:
+  struct Sample {
+    std::int64_t code = 0;
+    double conduction = 0;
+    double temperature = 0;
+  };
+  struct Gauge {
+    Voxel low{};                     ///< The lowest of the eight.
+    std::array<double, 3> offset{};  ///< From its center, in voxels: 0 to 1.
+    std::array<Sample, 8> painted;
+  };
+
+  static Gauge locate(const Grid& grid, const Point& point);
+  static Sample sample(const Domain& domain, const Voxel& voxel, const Sample& painted);
+  static double interpolate(const Physics& physics, const Gauge& gauge, std::span<Sample, 8> samples);
+
+  std::vector<Gauge> gauges_;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+namespace voxheat {
+
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+/// One step, in seconds. `dt` is not `end - start`, whose last bits would differ from step to step.
+struct Tick {
+  double start = 0;
+  double end = 0;
+  double dt = 0;
+  double slack = 0;  ///< A time this near to a start counts as that start.
+
+  [[nodiscard]] bool starts_at_or_after(double time) const { return start >= time - slack; }
+  /// The part of the step between two times; its `dt` is 0 if there is none.
+  [[nodiscard]] Tick between(double from, double to) const {
+    const double first = std::max(start, from - slack <= start ? start : from);
+    const double last = std::min(end, to + slack >= end ? end : to);
+    if (first == start && last == end) return *this;
+    return last - first > slack ? Tick{first, last, last - first, slack} : Tick{start, start, 0, slack};
+  }
+};
+
+/// Of a steady run, whose ledger is in watts.
+inline constexpr Tick one_second{0, 1, 1, 0};
+
+}  // namespace voxheat

@@ -1,0 +1,136 @@
+#include "heat/transient.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "heat/commit.hpp"
+
+namespace voxheat {
+namespace {
+
+constexpr int most_newton_steps = 50;
+constexpr int most_halvings = 8;
+
+bool may_hold_solid(const Scene& scene, SectionKey key) {
+  const Outlook outlook = scene.outlook(box_of(key));
+  const auto is_solid = [&](const Paint& paint) { return scene.legend().is_solid(paint.code); };
+  return !outlook.is_known() || std::ranges::any_of(outlook.paints(), is_solid);
+}
+
+}  // namespace
+
+Transient::Transient(Domain& domain, Equations& equations, Borders& borders, double tolerance)
+    : domain_(domain), equations_(equations), borders_(borders), tolerance_(tolerance) {}
+
+void Transient::lengthen_horizon(SectionKey key) {
+  std::int32_t& horizon = domain_.store.records.at(key).horizon;
+  horizon = std::min(2 * horizon, longest_horizon);
+}
+
+void Transient::wake_alarmed(const Tick& tick, bool may_move) {
+  keys_.clear();
+  domain_.sleepers.find_alarmed(tick.end, keys_);
+  for (const SectionKey key : keys_) lengthen_horizon(key);
+  domain_.awake.wake(gather_keys(domain_.comm, keys_), tick.start, may_move);
+}
+
+void Transient::advance(const Tick& tick, int halvings) {
+  if (domain_.awake.count() == 0) return;
+  borders_.share_temperatures();
+  equations_.begin(1 / tick.dt);
+  bool solved = solve();
+  for (int repeat = 0; solved && wake_disturbed(tick, repeat); ++repeat) solved = solve();
+  if (solved) {
+    for (SectionRecord* record : domain_.awake.records()) commit_step(domain_, *record, tick);
+    borders_.pay_flows(tick);
+    last_dt_ = tick.dt;
+    return;
+  }
+  if (halvings == most_halvings) {
+    throw RunError(
+        fmt::format("the nonlinear iteration did not converge at {:.9g} s, even in steps of {:.3g} s; shorten "
+                    "time.step or widen the melting range",
+                    tick.start, tick.dt));
+  }
+  equations_.clear_solution();
+  const double middle = tick.start + tick.dt / 2;
+  advance({tick.start, middle, tick.dt / 2, tick.slack}, halvings + 1);
+  advance({middle, tick.end, tick.dt / 2, tick.slack}, halvings + 1);
+}
+
+// Newton's method, which for linear rows is one solve. It ends when the rows, linearized about the answer, accept it
+// as it is. Each solve goes only as far as the last tangent proved right (Eisenstat and Walker).
+bool Transient::solve() {
+  double reduction = 0.02;
+  SolveReport last;
+  for (int pass = 0; pass < most_newton_steps; ++pass) {
+    const Norms norms = equations_.assemble();
+    if (norms.at_rest <= norms.rounding) {
+      equations_.clear_solution();
+      equations_.relinearize();
+      return true;
+    }
+    const double norm = std::max(tolerance_ * norms.at_rest, norms.rounding);
+    const SolveReport report = equations_.solve({norm, norms.nonlinear ? reduction : 0});
+    if (!norms.nonlinear || report.iterations == 0) return true;
+    equations_.relinearize();
+    if (pass > 0)
+      reduction = std::clamp(std::abs(report.first_residual - last.residual) / last.first_residual, 1e-4, 0.02);
+    last = report;
+  }
+  return false;
+}
+
+bool Transient::wake_disturbed(const Tick& tick, int repeat) {
+  if (domain_.physics.threshold == 0) return false;
+  disturbed_.clear();
+  borders_.offer_flows(tick, disturbed_);
+  if (!domain_.comm.any(!disturbed_.empty())) return false;
+  for (const Disturbance& one : disturbed_) {
+    if (one.by_debt) lengthen_horizon(one.key);
+  }
+  // The estimates trust the material at one face, so they earn their reach repeat by repeat.
+  const int most_layers = 2 << std::min(repeat, 10);
+  domain_.awake.wake(look_ahead(domain_.comm.all_gather(disturbed_), most_layers), tick.start, false);
+  return true;
+}
+
+std::vector<SectionKey> Transient::look_ahead(std::span<const Disturbance> disturbed, int most_layers) const {
+  std::set<SectionKey> found;
+  std::vector<SectionKey> front;
+  for (int layers_left = most_layers; layers_left >= 0; --layers_left) {
+    front = with_neighbors(domain_.physics.grid, front);
+    std::erase_if(front, [&](SectionKey key) {
+      return found.contains(key) || domain_.store.directory.is_awake(key) ||
+             !may_hold_solid(domain_.physics.scene, key);
+    });
+    for (const Disturbance& one : disturbed) {
+      if (std::min<double>(one.sections_ahead, most_layers) == layers_left) front.push_back(one.key);
+    }
+    found.insert(front.begin(), front.end());
+  }
+  return {found.begin(), found.end()};
+}
+
+void Transient::choose_sleepers(const Tick& tick) {
+  if (domain_.awake.count() == 0) return;
+  const Physics& physics = domain_.physics;
+  const auto records = domain_.awake.records();
+  const auto paces = physics.threshold > 0 ? borders_.fastest_paces() : std::span<const double>();
+  keys_.clear();
+  for (std::size_t place = 0; place < records.size(); ++place) {
+    SectionRecord& record = *records[place];
+    record.activity->clear_terms();
+    if (std::exchange(record.activity->touched, false)) {
+      record.horizon = shortest_horizon;
+      continue;
+    }
+    const double steps_ahead = record.horizon * physics.step / last_dt_;
+    const bool slow = !paces.empty() && paces[place] * steps_ahead < physics.threshold / 2;
+    if (slow || !has_solid(record.material(), physics.legend)) keys_.push_back(record.key);
+  }
+  domain_.awake.put_to_sleep(gather_keys(domain_.comm, keys_), tick.end);
+}
+
+}  // namespace voxheat

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include "geometry/beam.hpp"
+#include "geometry/vector.hpp"
+#include "simulation/inspection.hpp"
+
+namespace voxheat {
+namespace {
+
+using Mask = std::array<std::uint8_t, section_voxels>;
+
+constexpr int samples = 64;
+
+Mask solid_voxels(const Scene& scene, SectionKey key) {
+  Mask solid;
+  scene.section(key).material.map(solid, [&](Code code) -> std::uint8_t { return scene.legend().is_solid(code); });
+  return solid;
+}
+
+/// Short stretches of a powered path, each of which stands for an equal share of its energy.
+std::vector<PathSegment> sample_path(std::span<const PathSegment> path, const Beam& beam) {
+  const auto joules = [](const PathSegment& segment) {
+    return std::abs(segment.power) * (segment.end - segment.start);
+  };
+  double total = 0;
+  for (const PathSegment& segment : path) total += joules(segment);
+  std::vector<PathSegment> stretches;
+  double before = 0;
+  for (const PathSegment& segment : path) {
+    const double duration = segment.end - segment.start;
+    const double pass = duration * std::min(0.5 / samples, beam.sigma[0] / length(segment.to - segment.from));
+    for (double wanted = 0; (wanted = (std::size(stretches) + 0.5) * total / samples) < before + joules(segment);) {
+      const double time = segment.start + duration * (wanted - before) / joules(segment);
+      stretches.push_back({std::max(time - pass, segment.start), std::min(time + pass, segment.end)});
+    }
+    before += joules(segment);
+  }
+  return stretches;
+}
+
+/// The part of the energy in one stretch that lands in the scene's solid, or in the bead laid by the end of its step.
+double part_taken(const Scene& scene, const Source& source, const PathSegment& stretch, double step) {
+  const Beam& beam = std::get<Beam>(source.kind);
+  BeamSweep now(beam, scene.grid());
+  BeamSweep so_far(beam, scene.grid());
+  now.aim(stretch.start, stretch.end);
+  if (beam.deposit) so_far.aim(source.on, std::min(std::ceil(stretch.end / step) * step, source.off));
+  double taken = 0;
+  for (const SectionKey key : now.heated_sections()) {
+    const Mask solid = solid_voxels(scene, key);
+    Mask bead{};
+    if (beam.deposit) so_far.bead(key, bead);
+    Field joules;
+    now.heat(key, joules);
+    for (int voxel = 0; voxel < section_voxels; ++voxel) taken += solid[voxel] || bead[voxel] ? joules[voxel] : 0;
+  }
+  return now.joules() != 0 ? taken / now.joules() : 1;
+}
+
+bool adds_a_voxel(const Scene& scene, const BeamSweep& whole) {
+  return std::ranges::any_of(whole.bead_sections(), [&](SectionKey key) {
+    Mask bead;
+    whole.bead(key, bead);
+    return !std::ranges::equal(bead, solid_voxels(scene, key), std::less_equal{});
+  });
+}
+
+}  // namespace
+
+std::string miss_warning(const Source& source) {
+  return placed(source.where, fmt::format("beam \"{}\" misses the solid with", source.name));
+}
+
+void inspect_beam(const Comm& comm, const Scene& scene, const Source& source, const Time& time,
+                  std::vector<std::string>& warnings) {
+  const Beam& beam = std::get<Beam>(source.kind);
+  BeamSweep whole(beam, scene.grid());
+  whole.aim(std::max(source.on, 0.0), std::min(source.off, time.end));
+  if (whole.path().empty()) {
+    warnings.push_back(placed(
+        source.where, fmt::format("beam \"{}\" has no power during the run; check its path and times", source.name)));
+    return;
+  }
+  const std::vector<PathSegment> stretches = sample_path(whole.path(), beam);
+  ExactSum taken;
+  for (std::size_t at = comm.rank(); at < stretches.size(); at += comm.size()) {
+    taken.add(part_taken(scene, source, stretches[at], time.step));
+  }
+  const double missed = 1 - comm.sum(taken) / static_cast<double>(stretches.size());
+  if (missed > 0.999) {
+    const Point& first = whole.path().front().from;
+    warnings.push_back(
+        fmt::format("{} all of its energy: its path starts at [{:.4g}, {:.4g}, {:.4g}] m; check the path's "
+                    "units and format",
+                    miss_warning(source), first[0], first[1], first[2]));
+  } else if (missed > tolerated_miss) {
+    warnings.push_back(fmt::format("{} about {:.0f}% of its energy; check the path's height, and sigma",
+                                   miss_warning(source), 100 * missed));
+  }
+  if (beam.deposit && !adds_a_voxel(scene, whole)) {
+    warnings.push_back(
+        placed(source.where, fmt::format("the deposit of beam \"{}\" adds no voxel; check its width and height "
+                                         "against the voxels, and the path's height",
+                                         source.name)));
+  }
+}
+
+}  // namespace voxheat

@@ -1,0 +1,58 @@
+#include "simulation/engine.hpp"
+
+#include "simulation/preflight.hpp"
+
+namespace voxheat {
+
+Engine::Engine(Case given, MPI_Comm parent)
+    : comm(parent), description(std::move(given)), clock(description.time), swarm(comm, checked(comm, description)) {
+  if (description.world) contacts.emplace(heat.emplace(comm, description).domain, swarm);
+  readings.probes.resize(description.probes.size());
+  readings.bodies.resize(description.bodies.size());
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  readings.boundaries.resize(description.boundaries.size(), {0, 0, none, none});
+  readings.hottest = none;
+}
+
+void Engine::start() {
+  if (!heat) return;
+  Preflight found = preflight(comm, heat->domain.physics, heat->domain.capacity, description);
+  warnings = std::move(found.warnings);
+  heat->start(found.awake);
+  report.awake = heat->domain.awake.count();
+  for (const Region& region : description.regions) {
+    if (const auto* image = std::get_if<Image>(&region.form)) image->source->release();
+  }
+}
+
+void Engine::read(bool audited) {
+  readings.energy = {};
+  if (heat) heat->read(clock.now(), audited, readings);
+  const BodyEnergy energy = swarm.energy();
+  readings.energy.stored += energy.stored;
+  readings.energy.sources += energy.power;
+  readings.energy.edits += energy.edits;
+
+  // The swarm lists the case's bodies first and in order, less those that were removed.
+  const auto names = swarm.individual_names();
+  const auto temperatures = swarm.individual_temperatures();
+  for (std::size_t body = 0, listed = 0; body < description.bodies.size(); ++body) {
+    const bool present = listed < names.size() && names[listed] == description.bodies[body].name;
+    readings.bodies[body] = present ? temperatures[listed++] : std::numeric_limits<double>::quiet_NaN();
+  }
+}
+
+Summary Engine::summarize() {
+  read(true);
+  Summary summary{readings};
+  summary.temperature_min = summary.temperature_max = std::numeric_limits<double>::quiet_NaN();
+  summary.material_voxels.resize(description.materials.size());
+  summary.digest = swarm.digest();
+  summary.bodies = swarm.named_temperatures();
+  summary.air = swarm.air();
+  summary.warnings = warnings;
+  if (heat) heat->summarize(summary);
+  return summary;
+}
+
+}  // namespace voxheat

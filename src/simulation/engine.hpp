@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bodies/swarm.hpp"
+#include "heat/heat.hpp"
+#include "simulation/clock.hpp"
+#include "simulation/contacts.hpp"
+#include "voxheat/simulation.hpp"
+
+namespace voxheat {
+
+/// All that stands behind a Simulation. Every call is collective.
+struct Engine {
+  /// `start` or `restore` must follow.
+  Engine(Case given, MPI_Comm parent);
+
+  void start();
+  void step();
+
+  void read(bool audited);
+  [[nodiscard]] Summary summarize();
+
+  [[nodiscard]] SavedState save();
+  void restore(const StoredState& state);
+
+  const Comm comm;
+  const Case description;
+  Clock clock;
+  Swarm swarm;
+  std::optional<Heat> heat;  ///< These two need a world.
+  std::optional<Contacts> contacts;
+  StepReport report;
+  Readings readings;
+  std::vector<std::string> warnings;
+  bool broken = false;  ///< A step failed halfway.
+
+ private:
+  void step_world(const Tick& tick);
+  void exchange_among_bodies(const Tick& tick);
+  void notice_misses();
+};
+
+}  // namespace voxheat

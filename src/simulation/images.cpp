@@ -1,0 +1,103 @@
+#include "simulation/images.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "geometry/grid.hpp"
+#include "voxheat/simulation.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Counts the values of 8- and 16-bit images in an array, and all others in a map.
+class ValueCounter {
+ public:
+  void add(std::span<const std::int64_t> values) {
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      const std::int64_t value = values[at];
+      // Runs of one value are the rule, and would queue up on a single counter.
+      ++(static_cast<std::uint64_t>(value) < small_values ? small_[value * copies + at % copies] : large_[value]);
+    }
+    if (large_.size() > most_values) {
+      throw InputError(fmt::format("the image has over {} different values; segment it first", most_values));
+    }
+  }
+
+  [[nodiscard]] std::vector<ValueCount> counts() const {
+    std::vector<ValueCount> all;
+    for (std::size_t at = 0; at < small_.size(); ++at) {
+      if (small_[at] > 0) all.push_back({static_cast<std::int64_t>(at / copies), small_[at]});
+    }
+    for (const auto& [value, pixels] : large_) all.push_back({value, pixels});
+    return all;
+  }
+
+ private:
+  static constexpr std::size_t small_values = 1 << 16;
+  static constexpr std::size_t copies = 4;
+  static constexpr std::size_t most_values = 1 << 24;
+  std::vector<std::int64_t> small_ = std::vector<std::int64_t>(small_values * copies);
+  std::map<std::int64_t, std::int64_t> large_;
+};
+
+std::vector<ValueCount> count_values(const Comm& comm, const ImageSource& image) {
+  const Voxel size = image.size();
+  ValueCounter counter;
+  comm.together([&] {
+    const int rows_at_once = std::max(4096 / size[0], 1);
+    std::vector<std::int64_t> values(static_cast<std::size_t>(size[0]) * rows_at_once);
+    const auto first_page = [&](std::int64_t rank) { return static_cast<int>(size[2] * rank / comm.size()); };
+    for (int page = first_page(comm.rank()); page < first_page(comm.rank() + 1); ++page) {
+      for (int row = 0; row < size[1]; row += rows_at_once) {
+        const VoxelBox box{{0, row, page}, {size[0], std::min(row + rows_at_once, size[1]), page + 1}};
+        const auto part = std::span(values).first(static_cast<std::size_t>(voxel_count(box)));
+        image.read(box, part);
+        counter.add(part);
+      }
+    }
+  });
+  std::map<std::int64_t, std::int64_t> sums;
+  for (const ValueCount& count : comm.all_gather(counter.counts())) sums[count.value] += count.pixels;
+  std::vector<ValueCount> all;
+  all.reserve(sums.size());
+  for (const auto& [value, pixels] : sums) all.push_back({value, pixels});
+  return all;
+}
+
+/// "0, 85, 170-255", cut short if it is long.
+std::string list_values(std::span<const ValueCount> counts) {
+  constexpr int most_runs = 12;
+  std::string text;
+  std::size_t first = 0;
+  for (int run = 0; run < most_runs && first < counts.size(); ++run) {
+    std::size_t last = first;
+    while (last + 1 < counts.size() && counts[last + 1].value == counts[last].value + 1) ++last;
+    text += fmt::format("{}{}", run > 0 ? ", " : "", counts[first].value);
+    if (last > first) text += fmt::format("-{}", counts[last].value);
+    first = last + 1;
+  }
+  return first < counts.size()
+             ? fmt::format("{} and {} more up to {}", text, counts.size() - first, counts.back().value)
+             : text;
+}
+
+}  // namespace
+
+std::vector<ValueCount> histogram(const ImageSource& image, MPI_Comm comm) { return count_values(Comm(comm), image); }
+
+void require_labels(const Comm& comm, const Region& region) {
+  const auto* image = std::get_if<Image>(&region.form);
+  if (!image) return;
+  const std::vector<ValueCount> counts = count_values(comm, *image->source);
+  std::vector<ValueCount> unlabeled;
+  std::ranges::copy_if(counts, std::back_inserter(unlabeled), [&](const ValueCount& count) {
+    return std::ranges::none_of(
+        image->labels, [&](const Label& label) { return label.first <= count.value && count.value <= label.last; });
+  });
+  if (unlabeled.empty()) return;
+  throw InputError(region.where, fmt::format("the labels leave out the image's values {}; cover all that it has: {}",
+                                             list_values(unlabeled), list_values(counts)));
+}
+
+}  // namespace voxheat

@@ -1,0 +1,212 @@
+#include "simulation/inspection.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "geometry/beam.hpp"
+#include "geometry/distance.hpp"
+#include "heat/thermometer.hpp"
+
+namespace voxheat {
+namespace {
+
+/// A shape whose surface crosses more sections is far too large for the grid to spoil it.
+constexpr double most_sections_counted = 1 << 13;
+
+class Inspector {
+ public:
+  Inspector(const Physics& physics, const Case& description)
+      : physics_(physics), grid_(physics.grid), description_(description) {
+    for (const Region& region : description.regions) {
+      if (region.time) edits_.emplace_back(region, physics.legend, grid_);
+    }
+  }
+
+  std::vector<std::string> warnings;
+
+  void look_at_regions() {
+    auto painted = physics_.scene.brushes().begin();
+    auto edit = edits_.begin();
+    for (const Region& region : description_.regions) {
+      const Brush& brush = region.time ? *edit++ : *painted++;
+      const std::string subject = region.name.empty() ? "this region" : fmt::format("region \"{}\"", region.name);
+      if (brush.footprint()) {
+        look_at_shape(*brush.footprint(), std::holds_alternative<Mesh>(std::get<Shape>(region.form)), region.where,
+                      subject);
+      } else if (is_empty(brush.bounds())) {
+        warn(region.where, subject + " covers no voxel; its offset puts the image outside the world");
+      }
+    }
+  }
+
+  void look_at_materials() {
+    std::set<std::string> used{description_.world->fill};
+    for (const Region& region : description_.regions) {
+      if (region.fill) used.insert(*region.fill);
+      if (const auto* image = std::get_if<Image>(&region.form)) {
+        for (const Label& label : image->labels) used.insert(label.fill);
+      }
+    }
+    for (const Source& source : description_.sources) {
+      if (const auto* beam = std::get_if<Beam>(&source.kind); beam && beam->deposit)
+        used.insert(beam->deposit->material);
+    }
+    for (const Material& material : description_.materials) {
+      if (used.contains(material.name)) continue;
+      warn(material.where,
+           fmt::format("material \"{}\" is never used; fill a region with it, or remove it", material.name));
+    }
+  }
+
+  // A step reads a temperature only at its end, so of two rows within one step the first is never seen.
+  void look_at_series(const Boundary& boundary) {
+    if (description_.time.steady || !boundary.temperature || !boundary.temperature->varies()) return;
+    const auto step_of = [&](double time) { return std::ceil(time / description_.time.step - 1e-9); };
+    const auto rows = boundary.temperature->rows();
+    const auto skipped = std::ranges::adjacent_find(rows, [&](const Series::Row& row, const Series::Row& next) {
+      return step_of(row.time) >= 1 && row.time < std::min(next.time, description_.time.end) &&
+             step_of(row.time) == step_of(next.time);
+    });
+    if (skipped == rows.end()) return;
+    warn(boundary.where,
+         fmt::format("steps of {:.6g} s skip rows of the temperature series of boundary \"{}\", first the one "
+                     "at {:.6g} s; shorten time.step",
+                     description_.time.step, boundary.name, skipped->time));
+  }
+
+  void look_at_source(const Source& source) {
+    const std::string subject = fmt::format("source \"{}\"", source.name);
+    if (const auto* block = std::get_if<Block>(&source.kind)) {
+      const Voxel voxel = grid_.voxel_at(block->at);
+      if (contains(grid_.box(), voxel) && is_ever_solid(voxel)) return;
+    } else if (const auto* heater = std::get_if<Heater>(&source.kind)) {
+      const Footprint footprint(heater->shape, grid_, source.where);
+      if (!look_at_shape(footprint, std::holds_alternative<Mesh>(heater->shape), source.where, subject)) return;
+      if (covers_solid(footprint)) return;
+    } else {
+      return;
+    }
+    warn(source.where, subject + " covers no voxel of the solid, so it gives no heat; move it into a material");
+  }
+
+  void require_in_solid(const Probe& probe) const {
+    bool found = false;
+    for_each_voxel(Thermometer::voxels_at(grid_, probe.at),
+                   [&](const Voxel& voxel) { found = found || is_ever_solid(voxel); });
+    if (found) return;
+    throw InputError(probe.where,
+                     fmt::format("probe \"{}\" at [{}, {}, {}] is outside the solid; move it into a material or "
+                                 "onto its surface",
+                                 probe.name, probe.at[0], probe.at[1], probe.at[2]));
+  }
+
+ private:
+  void warn(const std::string& where, const std::string& text) { warnings.push_back(placed(where, text)); }
+
+  [[nodiscard]] Box world_box() const {
+    const Point size{grid_.size[0] * grid_.spacing[0], grid_.size[1] * grid_.spacing[1],
+                     grid_.size[2] * grid_.spacing[2]};
+    return {grid_.origin, grid_.origin + size};
+  }
+
+  /// Returns whether it covers a voxel.
+  bool look_at_shape(const Footprint& footprint, bool is_mesh, const std::string& where, const std::string& subject) {
+    const std::optional<double> voxels = count_voxels(footprint, most_sections_counted);
+    const Box world = world_box();
+    const Box extent = footprint.extent();
+    if (voxels == 0) {
+      const auto describe = [](const Box& box) {
+        return fmt::format("[{:.4g}, {:.4g}, {:.4g}] to [{:.4g}, {:.4g}, {:.4g}]", box.min[0], box.min[1], box.min[2],
+                           box.max[0], box.max[1], box.max[2]);
+      };
+      warn(where,
+           fmt::format(
+               "{} covers no voxel: it spans {} m, and the world {} m; {}", subject, describe(extent), describe(world),
+               is_mesh ? "check the mesh's units (scale = 0.001 for millimeters)" : "move it, or use finer voxels"));
+      return false;
+    }
+    // Of a shape that reaches out of the world, only a box has a known volume inside.
+    double inside = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double overlap = std::min(extent.max[axis], world.max[axis]) - std::max(extent.min[axis], world.min[axis]);
+      inside *= overlap / (extent.max[axis] - extent.min[axis]);
+    }
+    const double ratio = voxels.value_or(0) * grid_.volume() / (inside * footprint.volume());
+    if (voxels && (footprint.is_box() || inside > 0.999) && std::abs(ratio - 1) > 0.1 + 1e-9) {
+      warn(where, fmt::format("{} is painted with {:.0f}% of its true volume; use finer voxels", subject, 100 * ratio));
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_solid(const Paint& paint) const { return physics_.legend.is_solid(paint.code); }
+
+  [[nodiscard]] bool is_ever_solid(const Voxel& voxel) const {
+    if (is_solid(physics_.scene.paint(voxel))) return true;
+    Canvas canvas;
+    Coverage covered;
+    canvas.box = box_of(voxel);
+    canvas.set(0, {});
+    for (const Brush& edit : edits_) {
+      edit.paint(canvas, covered);
+      if (is_solid(canvas.at(0))) return true;
+    }
+    return std::ranges::any_of(description_.sources, [&](const Source& source) {
+      const auto* beam = std::get_if<Beam>(&source.kind);
+      if (!beam || !beam->deposit) return false;
+      BeamSweep sweep(*beam, grid_);
+      sweep.aim(source.on, source.off);
+      return sweep.bead(section_of(voxel), std::span(covered).first<section_voxels>()) && covered[index_of(voxel)];
+    });
+  }
+
+  /// It errs toward yes, where solid may come later or the shape is very large.
+  [[nodiscard]] bool covers_solid(const Footprint& footprint) const {
+    const auto may_fill = [&](const Brush& edit) {
+      return edit.fills() && edit.classify(footprint.bounds()) != Cover::none;
+    };
+    const Found sections = find_sections(footprint, most_sections_counted);
+    if (!sections || std::ranges::any_of(edits_, may_fill)) return true;
+    return std::ranges::any_of(*sections, [&](SectionKey key) {
+      std::array<std::uint8_t, section_voxels> covered;
+      footprint.rasterize(box_of(key), covered);
+      const Section section = physics_.scene.section(key);
+      for (int voxel = 0; voxel < section_voxels; ++voxel) {
+        if (covered[voxel] && physics_.legend.is_solid(section.material[voxel])) return true;
+      }
+      return false;
+    });
+  }
+
+  const Physics& physics_;
+  const Grid& grid_;
+  const Case& description_;
+  std::vector<Brush> edits_;
+};
+
+}  // namespace
+
+std::string placed(const std::string& where, const std::string& text) {
+  return where.empty() ? text : where + ": " + text;
+}
+
+std::vector<std::string> inspect(const Comm& comm, const Physics& physics, const Case& description) {
+  std::vector<std::string> warnings;
+  comm.together([&] {
+    Inspector inspector(physics, description);
+    for (const Probe& probe : description.probes) inspector.require_in_solid(probe);
+    inspector.look_at_regions();
+    inspector.look_at_materials();
+    for (const Boundary& boundary : description.boundaries) inspector.look_at_series(boundary);
+    for (const Source& source : description.sources) inspector.look_at_source(source);
+    warnings = std::move(inspector.warnings);
+  });
+  for (const Source& source : description.sources) {
+    if (std::holds_alternative<Beam>(source.kind))
+      inspect_beam(comm, physics.scene, source, description.time, warnings);
+  }
+  return warnings;
+}
+
+}  // namespace voxheat

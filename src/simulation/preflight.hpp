@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heat/balance.hpp"
+
+namespace voxheat {
+
+/// What a new run and a survey both need to know of a world.
+struct Preflight {
+  std::vector<SectionKey> awake;
+  std::vector<std::string> warnings;
+};
+
+/// Collective. The case has a world. Throws InputError.
+[[nodiscard]] Preflight preflight(const Comm& comm, const Physics& physics, const Capacity& capacity,
+                                  const Case& description);
+
+/// Collective. Checks all that needs no world to be built, and returns the case. Throws InputError.
+[[nodiscard]] const Case& checked(const Comm& comm, const Case& description);
+
+}  // namespace voxheat

@@ -1,0 +1,72 @@
+// A simulation's state as bytes. A change to these layouts, or to any `serialize` behind them, is a new checkpoint
+// format, and needs a migration from the old one.
+#include "simulation/engine.hpp"
+
+namespace voxheat {
+namespace {
+
+enum class PieceKind : std::uint8_t { section, bodies };
+
+/// Bounds the memory that pieces take on their way to their owners.
+constexpr std::size_t round_bytes = std::size_t{64} << 20;
+
+}  // namespace
+
+SavedState Engine::save() {
+  SavedState state;
+  ByteWriter write(state.common);
+  write(clock, report.awake, report.iterations, warnings, swarm.state());
+  if (heat) heat->save(write);
+
+  struct Pieces {
+    std::vector<const SectionRecord*> sections;
+    std::vector<Bytes> bodies;
+  };
+  const auto pieces = std::make_shared<Pieces>();
+  swarm.save([&](std::span<const std::byte> piece) { pieces->bodies.emplace_back(piece.begin(), piece.end()); });
+  if (heat) {
+    for (const auto& [key, record] : heat->domain.store.records) {
+      pieces->sections.push_back(&record);
+      state.piece_sizes.push_back(sizeof(PieceKind) + AwakeSet::written_size(record));
+    }
+  }
+  for (const Bytes& piece : pieces->bodies) state.piece_sizes.push_back(sizeof(PieceKind) + piece.size());
+  state.append_piece = [this, pieces](std::size_t piece, Bytes& bytes) {
+    const bool is_section = piece < pieces->sections.size();
+    ByteWriter{bytes}(is_section ? PieceKind::section : PieceKind::bodies);
+    if (is_section) return heat->domain.awake.write(*pieces->sections[piece], bytes);
+    const Bytes& bodies = pieces->bodies[piece - pieces->sections.size()];
+    bytes.insert(bytes.end(), bodies.begin(), bodies.end());
+  };
+  return state;
+}
+
+void Engine::restore(const StoredState& state) {
+  ByteReader common(state.common);
+  Bytes swarm_state;
+  common(clock, report.awake, report.iterations, warnings, swarm_state);
+  if (heat) heat->restore(common);
+
+  Bytes bodies;
+  for (bool more = true; comm.any(more);) {
+    Parcels sections;
+    comm.together([&] {
+      Bytes piece;
+      for (std::size_t size = 0; size < round_bytes && more && (more = state.next_piece(piece)); size += piece.size()) {
+        ByteReader read(piece);
+        const bool is_section = read.take<PieceKind>() == PieceKind::section;
+        if (is_section && !heat) throw RunError("the saved state has voxels, and the case has no world");
+        Bytes& destination = is_section ? sections[heat->domain.store.owner(read.take<SectionKey>())] : bodies;
+        destination.insert(destination.end(), piece.begin() + sizeof(PieceKind), piece.end());
+      }
+    });
+    const Parcels arrived = comm.deliver(std::move(sections));
+    comm.together([&] {
+      for (const auto& [rank, bytes] : arrived) heat->domain.awake.adopt(bytes);
+    });
+  }
+  swarm.restore(swarm_state, bodies);
+  if (heat) heat->domain.awake.settle_in();
+}
+
+}  // namespace voxheat

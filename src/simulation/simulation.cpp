@@ -1,0 +1,138 @@
+#include "voxheat/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include "simulation/engine.hpp"
+#include "simulation/images.hpp"
+#include "simulation/validity.hpp"
+
+namespace voxheat {
+namespace {
+
+class EngineSnapshot final : public Snapshot {
+ public:
+  EngineSnapshot(Engine& engine, Extent extent, std::span<const FieldArray> arrays) : swarm_(engine.swarm) {
+    if (engine.heat) fields_.emplace(engine.heat->fields(extent, arrays));
+  }
+
+  [[nodiscard]] std::span<const SectionView> sections() const override {
+    return fields_ ? fields_->sections() : std::span<const SectionView>();
+  }
+  void read(const SectionView& section, SectionFields& fields) const override { fields_->read(section, fields); }
+  void visit_bodies(const std::function<void(const Capsule&, double)>& visit) const override {
+    swarm_.visit([&](const BodyView& body) { visit(body.shape, body.temperature); });
+  }
+
+ private:
+  const Swarm& swarm_;
+  std::optional<Fields> fields_;
+};
+
+Engine& intact(Engine& engine) {
+  if (engine.broken) throw RunError("a step has failed, and left the state halfway; go on from a saved one");
+  return engine;
+}
+
+/// For the calls that change a run on its way.
+Engine& running(Engine& engine) {
+  if (engine.description.time.steady)
+    throw InputError("a steady run cannot change once it is made; put this in its case");
+  return intact(engine);
+}
+
+Heat& world_of(Engine& engine) {
+  if (!engine.heat) throw InputError("this needs voxels, and the case has no world; give it one");
+  return *engine.heat;
+}
+
+}  // namespace
+
+Simulation::Simulation(Case description, MPI_Comm comm)
+    : engine_(std::make_unique<Engine>(std::move(description), comm)) {
+  engine_->start();
+}
+
+Simulation::Simulation(Case description, MPI_Comm comm, const StoredState& state)
+    : engine_(std::make_unique<Engine>(std::move(description), comm)) {
+  engine_->restore(state);
+}
+
+Simulation::~Simulation() = default;
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+
+const StepReport& Simulation::step() {
+  if (finished()) throw InputError("the run has reached its end; give a later time.end, or an infinite one");
+  intact(*engine_).step();
+  return engine_->report;
+}
+
+const Case& Simulation::description() const { return engine_->description; }
+bool Simulation::finished() const { return engine_->clock.finished(); }
+double Simulation::time() const { return engine_->clock.time(); }
+std::int64_t Simulation::steps() const { return engine_->clock.steps(); }
+const StepReport& Simulation::last_step() const { return engine_->report; }
+std::span<const std::string> Simulation::warnings() const { return engine_->warnings; }
+
+double Simulation::temperature_at(const Point& point) {
+  const Domain& domain = world_of(*engine_).domain;
+  if (!std::isfinite(point[0] + point[1] + point[2]))
+    throw InputError("a point is not finite; give three finite numbers");
+  double temperature = 0;
+  Thermometer(domain.physics, {&point, 1}).read(domain, {&temperature, 1});
+  return temperature;
+}
+
+const Readings& Simulation::readings() {
+  engine_->read(finished());
+  return engine_->readings;
+}
+
+Summary Simulation::summary() { return engine_->summarize(); }
+
+std::unique_ptr<Snapshot> Simulation::snapshot(Extent extent, std::span<const FieldArray> arrays) {
+  return std::make_unique<EngineSnapshot>(*engine_, extent, arrays);
+}
+
+SavedState Simulation::save() {
+  if (description().time.steady && !finished())
+    throw InputError("a steady run has no state to save until it is solved");
+  return intact(*engine_).save();
+}
+
+void Simulation::edit(const Region& region) {
+  Heat& heat = world_of(running(*engine_));
+  require_valid(region);
+  require_labels(engine_->comm, region);
+  heat.editor.paint(Brush(region, heat.domain.physics.legend, heat.domain.physics.grid), engine_->clock.now());
+}
+
+void Simulation::add_source(const std::string& name, std::shared_ptr<DynamicSource> source) {
+  const auto is_namesake = [&](const Source& other) {
+    return other.name == name && !std::holds_alternative<Block>(other.kind);
+  };
+  if (std::ranges::any_of(description().sources, is_namesake)) {
+    throw InputError(fmt::format("there is already a source \"{}\"; give each its own name", name));
+  }
+  world_of(running(*engine_)).dynamic_sources.add(name, std::move(source));
+}
+
+void Simulation::remove_source(const std::string& name) { world_of(running(*engine_)).dynamic_sources.remove(name); }
+
+void Simulation::add_body(const Body& body) { running(*engine_).swarm.add(body); }
+void Simulation::remove_body(const std::string& name) { running(*engine_).swarm.remove(name); }
+void Simulation::move_body(const std::string& name, const Capsule& shape) { running(*engine_).swarm.move(name, shape); }
+double Simulation::body_temperature(const std::string& name) { return engine_->swarm.temperature(name); }
+
+void Simulation::set_body_temperature(const std::string& name, double kelvin) {
+  running(*engine_).swarm.set_temperature(name, kelvin);
+}
+
+int Simulation::subscribe(const std::string& name, std::function<void(double)> changed) {
+  if (!changed) throw InputError("the function to call is empty; pass one");
+  return engine_->swarm.subscribe(name, [call = std::move(changed)](double /*before*/, double after) { call(after); });
+}
+
+void Simulation::unsubscribe(int subscription) { engine_->swarm.unsubscribe(subscription); }
+
+}  // namespace voxheat

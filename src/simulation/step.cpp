@@ -1,0 +1,70 @@
+// One step of a simulation.
+#include <fmt/core.h>
+
+#include "simulation/engine.hpp"
+#include "simulation/inspection.hpp"
+
+namespace voxheat {
+
+void Engine::step() {
+  const Tick tick = clock.next();
+  const std::int64_t iterations_before = heat ? heat->equations.iterations : 0;
+  report.notices.clear();
+  broken = true;
+  if (!heat) {
+    exchange_among_bodies(tick);
+  } else if (description.time.steady) {
+    heat->solve_steady(report.notices);
+  } else {
+    step_world(tick);
+  }
+  broken = false;
+  clock.advance();
+  if (heat) report.iterations = heat->equations.iterations - iterations_before;
+  if (heat && clock.finished()) notice_misses();
+  warnings.insert(warnings.end(), report.notices.begin(), report.notices.end());
+  swarm.notify();
+}
+
+void Engine::step_world(const Tick& tick) {
+  heat->edit(tick);
+  exchange_among_bodies(tick);
+
+  contacts->wake(tick);
+  heat->wake(tick);
+
+  heat->write_sources(tick);
+  contacts->write(tick);
+
+  heat->solve(tick);
+  report.awake = heat->domain.awake.count();
+
+  contacts->receive();
+  heat->finish(tick);
+}
+
+void Engine::exchange_among_bodies(const Tick& tick) {
+  if (description.time.steady || !swarm.exchange(tick.start, tick.end)) return;
+  report.notices.push_back(
+      fmt::format("at {:.9g} s the step is so long that the exchange between bodies was capped, lest "
+                  "one overshoot another; shorten time.step to follow the rod constant",
+                  tick.start));
+}
+
+/// The warning before the run rests on samples of the path, and may have fallen just short.
+void Engine::notice_misses() {
+  for (const SourceSummary& account : heat->source_accounts()) {
+    const auto source = std::ranges::find(description.sources, account.name, &Source::name);
+    const double missed = account.missed / (account.energy + account.missed);
+    if (source == description.sources.end() || !std::holds_alternative<Beam>(source->kind) ||
+        !(missed > tolerated_miss))
+      continue;
+    const std::string opening = miss_warning(*source);
+    if (std::ranges::any_of(warnings, [&](const std::string& warning) { return warning.starts_with(opening); }))
+      continue;
+    report.notices.push_back(
+        fmt::format("{} {:.1f}% of its energy; check the path's height, and sigma", opening, 100 * missed));
+  }
+}
+
+}  // namespace voxheat

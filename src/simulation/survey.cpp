@@ -1,0 +1,68 @@
+#include "bodies/swarm.hpp"
+#include "geometry/beam.hpp"
+#include "heat/heat.hpp"
+#include "simulation/clock.hpp"
+#include "simulation/preflight.hpp"
+#include "voxheat/simulation.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Collective. Of the whole world, or if that is too large, of the sections awake at the start.
+void count_voxels(const Domain& domain, std::span<const SectionKey> awake, Survey& found) {
+  const Physics& physics = domain.physics;
+  const Comm& comm = domain.comm;
+  Census mine;
+  if (found.covers_all) {
+    mine.count(physics.scene, physics.grid.box(), {comm.rank(), comm.size()}, 1);
+  } else {
+    for (const SectionKey key : Partition(awake, comm.size()).share(awake, comm.rank()))
+      mine.count(physics.scene, box_of(key), {}, 1);
+  }
+  Census all;
+  for (const Census::Entry& entry : comm.all_gather(mine.entries())) all.add(entry);
+  for (const auto& [kind, count] : all.counts()) {
+    if (physics.legend.is_solid(kind.code)) {
+      found.material_voxels[physics.legend.material_index(kind.code)] += count;
+    } else {
+      found.boundary_area[Legend::boundary_index(kind.code)] +=
+          static_cast<double>(count) * physics.grid.face_area(kind.axis);
+    }
+  }
+}
+
+void survey_world(const Comm& comm, const Case& description, Survey& found) {
+  Heat heat(comm, description);
+  const Domain& domain = heat.domain;
+  auto [awake, warnings] = preflight(comm, domain.physics, domain.capacity, description);
+  if (!description.time.steady) {
+    const auto touched = heat.aim_sources(Clock(description.time).next());
+    awake.insert(awake.end(), touched.begin(), touched.end());
+    sort_unique(awake);
+  }
+  found.warnings = std::move(warnings);
+  found.covers_all = domain.store.covers_all();
+  found.awake = std::ssize(awake);
+  found.memory_bytes += static_cast<double>(awake.size()) * domain.capacity.bytes_per_awake_section();
+  count_voxels(domain, awake, found);
+  for (std::size_t material = 0; material < description.materials.size(); ++material) {
+    const double stored = domain.physics.legend.conduction(domain.physics.legend.material_code(material));
+    if (stored != ask_material) found.stored_conductivity[material] = stored;
+  }
+}
+
+}  // namespace
+
+Survey survey(const Case& description, MPI_Comm parent) {
+  const Comm comm(parent);
+  Survey found;
+  found.material_voxels.resize(description.materials.size());
+  found.stored_conductivity.resize(description.materials.size(), std::numeric_limits<double>::quiet_NaN());
+  found.boundary_area.resize(description.boundaries.size());
+  found.bodies = Swarm(comm, checked(comm, description)).count();
+  found.memory_bytes = Swarm::bytes_needed(comm, description);
+  if (description.world) survey_world(comm, description, found);
+  return found;
+}
+
+}  // namespace voxheat

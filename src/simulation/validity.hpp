@@ -1,0 +1,11 @@
+// The checks that a case built in code gets in place of those of the case file. Each throws InputError.
+#pragma once
+
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+void require_valid(const Case& description);
+void require_valid(const Region& region);
+
+}  // namespace voxheat

@@ -1,0 +1,101 @@
+#include "world/brush.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+
+void Outlook::add(const Paint& paint) {
+  if (is_known() && std::ranges::find(paints_, paint) == paints_.end()) paints_.push_back(paint);
+}
+
+Brush::Brush(const Region& region, const Legend& legend, const Grid& grid) : legend_(&legend), where_(region.where) {
+  if (region.temperature) temperature_ = legend.kept_temperature(*region.temperature);
+  if (region.default_temperature) default_temperature_ = legend.kept_temperature(*region.default_temperature);
+  const auto fill_with = [&](const std::string& name) {
+    fills_.push_back(tinted(legend.paint(legend.code(name, where_))));
+  };
+  if (const auto* shape = std::get_if<Shape>(&region.form)) {
+    bounds_ = footprint_.emplace(*shape, grid, where_).bounds();
+    if (region.fill) fill_with(*region.fill);
+    return;
+  }
+  image_ = std::get<Image>(region.form);
+  std::ranges::sort(image_.labels, {}, &Label::first);
+  for (const Label& label : image_.labels) fill_with(label.fill);
+  const Voxel size = image_.source->size();
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t low = image_.offset[axis];
+    bounds_.low[axis] = static_cast<int>(std::clamp<std::int64_t>(low, 0, grid.size[axis]));
+    bounds_.high[axis] = static_cast<int>(std::clamp<std::int64_t>(low + size[axis], 0, grid.size[axis]));
+  }
+}
+
+Cover Brush::classify(const VoxelBox& box) const {
+  if (footprint_) return footprint_->classify(box);
+  const VoxelBox part = intersection(box, bounds_);
+  return is_empty(part) ? Cover::none : part == box ? Cover::all : Cover::some;
+}
+
+Paint Brush::tinted(Paint paint) const {
+  if (!legend_->is_solid(paint.code)) return paint;
+  return {paint.code, temperature_.value_or(paint.temperature),
+          default_temperature_.value_or(paint.default_temperature)};
+}
+
+void Brush::paint(Canvas& canvas, Coverage& covered) const {
+  if (!footprint_) return paint_image(canvas, covered);
+  footprint_->rasterize(canvas.box, covered);
+  for (std::size_t at = 0, size = canvas.size(); at < size; ++at) {
+    if (covered[at]) canvas.set(at, fills() ? fills_[0] : tinted(canvas.at(at)));
+  }
+}
+
+/// `labels.size()` if none covers the value.
+std::size_t Brush::label_of(std::int64_t value) const {
+  const auto found = std::ranges::lower_bound(image_.labels, value, {}, &Label::last);
+  return found != image_.labels.end() && found->first <= value ? found - image_.labels.begin() : image_.labels.size();
+}
+
+void Brush::paint_image(Canvas& canvas, Coverage& covered) const {
+  std::fill_n(covered.begin(), canvas.size(), 0);
+  const VoxelBox part = intersection(canvas.box, bounds_);
+  if (is_empty(part)) return;
+  VoxelBox pixels = part;
+  for (int axis = 0; axis < 3; ++axis) {
+    pixels.low[axis] -= image_.offset[axis];
+    pixels.high[axis] -= image_.offset[axis];
+  }
+  std::array<std::int64_t, Canvas::capacity> values;
+  image_.source->read(pixels, std::span(values).first(static_cast<std::size_t>(voxel_count(part))));
+
+  // A scan has few values, so the last paint for each low byte spares nearly every search.
+  std::array<std::pair<std::int64_t, const Paint*>, 256> recent{};
+  const auto paint_of = [&](std::int64_t value) -> const Paint& {
+    auto& [known, paint] = recent[value & 255];
+    if (paint && known == value) return *paint;
+    const std::size_t label = label_of(value);
+    if (label == fills_.size()) {
+      throw InputError(where_, fmt::format("no label covers the image's value {}; add one for it", value));
+    }
+    known = value;
+    return *(paint = &fills_[label]);
+  };
+  const std::int64_t* value = values.data();
+  for_each_voxel({part.low, {part.low[0] + 1, part.high[1], part.high[2]}}, [&](const Voxel& first) {
+    const std::size_t row = offset_in(canvas.box, first);
+    for (int x = 0; x < extent(part, 0); ++x) canvas.set(row + x, paint_of(*value++));
+    std::fill_n(covered.begin() + row, extent(part, 0), 1);
+  });
+}
+
+Outlook Brush::foresee(const Outlook& before, Cover cover) const {
+  Outlook after = cover == Cover::all && (fills() || before.is_known()) ? Outlook{} : before;
+  for (const Paint& paint : fills() ? fills_ : before.paints()) after.add(tinted(paint));
+  return after;
+}
+
+}  // namespace voxheat

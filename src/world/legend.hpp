@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+/// What fills a voxel: void, then the boundaries, then the materials, each in the order of the case.
+using Code = std::uint16_t;
+inline constexpr Code void_code = 0;
+
+/// In the conduction layer: the conductivity varies with the axis or the temperature, so ask the material.
+inline constexpr double ask_material = -1;
+
+/// All that the scene says about a voxel. One that is not solid has the world's temperature, which means nothing
+/// there but keeps layers uniform.
+struct Paint {
+  Code code = void_code;
+  double temperature = 0;
+  double default_temperature = 0;
+  bool operator==(const Paint&) const = default;
+};
+
+/// What the codes stand for. Under compact storage, every property has been rounded to what its layer can hold.
+class Legend {
+ public:
+  /// The case has a world.
+  explicit Legend(const Case& description);
+
+  /// Throws InputError, placed at `where`, for an unknown name.
+  [[nodiscard]] Code code(const std::string& name, const std::string& where) const;
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+
+  [[nodiscard]] bool is_solid(Code code) const { return code >= first_material_; }
+  [[nodiscard]] bool is_boundary(Code code) const { return code != void_code && code < first_material_; }
+  [[nodiscard]] static int boundary_index(Code code) { return code - 1; }
+  [[nodiscard]] int material_index(Code code) const { return code - first_material_; }
+  [[nodiscard]] Code material_code(std::size_t index) const { return static_cast<Code>(first_material_ + index); }
+
+  [[nodiscard]] const Paint& paint(Code code) const { return entries_[code].paint; }
+  /// What the code puts in the conduction and resilience layers; 0 unless it is solid.
+  [[nodiscard]] double conduction(Code code) const { return entries_[code].conduction; }
+  [[nodiscard]] double resilience(Code code) const { return entries_[code].resilience; }
+
+  /// W/(m K) of a voxel with this code, value in the conduction layer, and temperature.
+  [[nodiscard]] double conductivity(Code code, double conduction, int axis, double temperature) const {
+    if (conduction != ask_material) return conduction;
+    const Entry& entry = entries_[code];
+    return entry.table ? entry.table->at(temperature) : entry.per_axis[axis];
+  }
+  [[nodiscard]] bool conductivity_varies(Code code) const { return entries_[code].table.has_value(); }
+
+  [[nodiscard]] bool is_compact() const { return compact_; }
+  /// Each gives what the storage makes of a value. A conductivity of 0 and a temperature out of range stay.
+  [[nodiscard]] double kept_temperature(double kelvin) const;
+  [[nodiscard]] double kept_conductivity(double conductivity) const;
+  [[nodiscard]] double kept_resilience(double resilience) const;
+
+ private:
+  struct Entry {
+    Paint paint;
+    double conduction = 0;
+    double resilience = 0;
+    std::array<double, 3> per_axis{};
+    std::optional<Table> table;
+  };
+
+  Entry& add(const std::string& name, const std::string& where, double temperature, double default_temperature);
+  void add_material(const Material& material, double world_temperature);
+
+  bool compact_;
+  Code first_material_ = 0;
+  std::vector<Entry> entries_;
+  std::map<std::string, Code> codes_;
+};
+
+}  // namespace voxheat

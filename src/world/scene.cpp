@@ -1,0 +1,164 @@
+#include "world/scene.hpp"
+
+#include <fmt/core.h>
+
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+Box as_box(const VoxelBox& box) {
+  const auto point = [](const Voxel& voxel, int shift) {
+    return Point{1.0 * voxel[0] + shift, 1.0 * voxel[1] + shift, 1.0 * voxel[2] + shift};
+  };
+  return {point(box.low, 0), point(box.high, -1)};
+}
+
+std::pair<VoxelBox, VoxelBox> cut(const VoxelBox& box, int axis, int plane) {
+  std::pair parts{box, box};
+  parts.first.high[axis] = parts.second.low[axis] = plane;
+  return parts;
+}
+
+template <class T>
+Layer<T> layer_of(const std::array<T, Canvas::capacity>& values) {
+  return Layer<T>(std::span(values).template first<section_voxels>());
+}
+
+}  // namespace
+
+Scene::Scene(const Case& description)
+    : grid_{description.world->origin, description.world->spacing, description.world->size}, legend_(description) {
+  const World& world = *description.world;
+  fill_ = legend_.paint(legend_.code(world.fill, world.where));
+  for (int face = 0; face < face_count; ++face) {
+    sides_[face] = legend_.paint(legend_.code(world.sides[face], world.where));
+    if (legend_.is_solid(sides_[face].code)) {
+      throw InputError(
+          world.where,
+          fmt::format(R"(a side of the world is the material "{}"; name a boundary or "void")", world.sides[face]));
+    }
+  }
+  for (const Region& region : description.regions) {
+    if (!region.time) brushes_.emplace_back(region, legend_, grid_);
+  }
+  for (const Brush& brush : brushes_) {
+    if (!is_empty(brush.bounds())) tree_order_.push_back(&brush);
+  }
+  tree_.build(
+      tree_order_.size(), [&](std::size_t item) { return as_box(tree_order_[item]->bounds()); },
+      [&](std::size_t a, std::size_t b) { std::swap(tree_order_[a], tree_order_[b]); });
+}
+
+std::vector<Scene::Stroke> Scene::strokes(const VoxelBox& box) const {
+  std::vector<const Brush*> near;
+  tree_.for_each_near(as_box(box), [&](std::uint32_t item) { near.push_back(tree_order_[item]); });
+  std::ranges::sort(near, std::greater{});
+  std::vector<Stroke> found;
+  for (const Brush* brush : near) {
+    const Cover cover = brush->classify(box);
+    if (cover != Cover::none) found.push_back({brush, cover});
+    if (cover == Cover::all && brush->fills()) break;
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+void Scene::paint(Canvas& canvas) const {
+  std::fill_n(canvas.material.begin(), canvas.size(), fill_.code);
+  std::fill_n(canvas.temperature.begin(), canvas.size(), fill_.temperature);
+  std::fill_n(canvas.default_temperature.begin(), canvas.size(), fill_.default_temperature);
+  const VoxelBox inside = intersection(canvas.box, grid_.box());
+  if (!is_empty(inside)) {
+    Coverage covered;
+    for (const Stroke& stroke : strokes(inside)) stroke.brush->paint(canvas, covered);
+  }
+  if (inside != canvas.box) paint_outside(canvas);
+}
+
+// Only the voxels that touch a side take its code.
+void Scene::paint_outside(Canvas& canvas) const {
+  std::size_t at = 0;
+  for_each_voxel(canvas.box, [&](const Voxel& voxel) {
+    if (!contains(grid_.box(), voxel)) canvas.set(at, legend_.paint(void_code));
+    ++at;
+  });
+  for (int face = 0; face < face_count; ++face) {
+    for_each_voxel(intersection(canvas.box, beyond(grid_.box(), face)),
+                   [&](const Voxel& voxel) { canvas.set(offset_in(canvas.box, voxel), sides_[face]); });
+  }
+}
+
+Paint Scene::paint(const Voxel& voxel) const {
+  Canvas canvas;
+  canvas.box = box_of(voxel);
+  paint(canvas);
+  return canvas.at(0);
+}
+
+Section Scene::section(SectionKey key) const {
+  Canvas canvas;
+  canvas.box = box_of(key);
+  paint(canvas);
+  Section section{layer_of(canvas.material), layer_of(canvas.temperature), layer_of(canvas.default_temperature)};
+  section.conduction = section.material.mapped([&](Code code) { return legend_.conduction(code); });
+  section.resilience = section.material.mapped([&](Code code) { return legend_.resilience(code); });
+  return section;
+}
+
+Sheet Scene::sheet_beyond(SectionKey key, int face) const {
+  Canvas canvas;
+  canvas.box = beyond(box_of(key), face);
+  paint(canvas);
+  Sheet sheet;
+  for (int spot = 0; spot < face_voxels; ++spot) {
+    sheet.material[spot] = canvas.material[spot];
+    sheet.conduction[spot] = legend_.conduction(canvas.material[spot]);
+    sheet.temperature[spot] = canvas.temperature[spot];
+  }
+  return sheet;
+}
+
+Outlook Scene::outlook(const VoxelBox& box) const {
+  Outlook outlook;
+  if (const VoxelBox inside = intersection(box, grid_.box()); !is_empty(inside)) {
+    outlook.add(fill_);
+    for (const Stroke& stroke : strokes(inside)) outlook = stroke.brush->foresee(outlook, stroke.cover);
+  }
+  for (int face = 0; face < face_count; ++face) {
+    if (!is_empty(intersection(box, beyond(grid_.box(), face)))) outlook.add(sides_[face]);
+  }
+  return outlook;
+}
+
+std::pair<VoxelBox, VoxelBox> Scene::split(const VoxelBox& box) const {
+  constexpr double few_sections = 8;  // Cutting these through their middles would only make slivers.
+  const std::vector<Stroke> shown = strokes(box);
+  std::optional<std::pair<VoxelBox, VoxelBox>> best;
+  double best_share = 0;
+  for (const Stroke& stroke : section_count(box) > few_sections ? std::span(shown) : std::span<const Stroke>()) {
+    for (int face = 0; face < face_count; ++face) {
+      const int axis = axis_of(face);
+      const int plane = (is_high(face) ? stroke.brush->bounds().high : stroke.brush->bounds().low)[axis];
+      const double share = 1.0 * std::min(plane - box.low[axis], box.high[axis] - plane) / extent(box, axis);
+      if (share > best_share) {
+        best_share = share;
+        best = cut(box, axis, plane);
+      }
+    }
+  }
+  if (best) return *best;
+  // An image is read page by page.
+  const bool image = std::ranges::any_of(shown, [](const Stroke& stroke) { return !stroke.brush->footprint(); });
+  return image && sections_along(box, 2) > 1 ? halve(box, 2) : halve(box);
+}
+
+std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box, int axis) {
+  return cut(box, axis, ((box.low[axis] >> 4) + sections_along(box, axis) / 2) * section_edge);
+}
+
+std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box) {
+  return halve(box, std::ranges::max({2, 1, 0}, {}, [&](int axis) { return sections_along(box, axis); }));
+}
+
+}  // namespace voxheat

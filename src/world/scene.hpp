@@ -1,0 +1,77 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "geometry/box_tree.hpp"
+#include "world/brush.hpp"
+#include "world/section.hpp"
+
+namespace voxheat {
+
+/// The world as the case paints it at the start. It stores no voxel, and answers for any box at any time.
+class Scene {
+ public:
+  /// The case has a world. Throws InputError.
+  explicit Scene(const Case& description);
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const Legend& legend() const { return legend_; }
+  /// What lies beyond a side of the world.
+  [[nodiscard]] const Paint& side(int face) const { return sides_[face]; }
+  /// One for each region that is not an edit, in order.
+  [[nodiscard]] const std::vector<Brush>& brushes() const { return brushes_; }
+
+  /// Paints `canvas.box`, which may reach beyond the world.
+  void paint(Canvas& canvas) const;
+  [[nodiscard]] Paint paint(const Voxel& voxel) const;
+  [[nodiscard]] Section section(SectionKey key) const;
+  /// The voxels just beyond `face` of a section.
+  [[nodiscard]] Sheet sheet_beyond(SectionKey key, int face) const;
+
+  /// Quick for a box of any size, which may reach beyond the world.
+  [[nodiscard]] Outlook outlook(const VoxelBox& box) const;
+  /// Cuts a box of more than one section in two, along the edge of a region where that may leave uniform parts.
+  [[nodiscard]] std::pair<VoxelBox, VoxelBox> split(const VoxelBox& box) const;
+
+ private:
+  struct Stroke {
+    const Brush* brush;
+    Cover cover;
+  };
+  /// The brushes that show in a box inside the world, in order.
+  [[nodiscard]] std::vector<Stroke> strokes(const VoxelBox& box) const;
+  void paint_outside(Canvas& canvas) const;
+
+  Grid grid_;
+  Legend legend_;
+  Paint fill_;
+  std::array<Paint, face_count> sides_;
+  std::vector<Brush> brushes_;
+  std::vector<const Brush*> tree_order_;
+  BoxTree tree_;
+};
+
+/// The sheet of voxels just beyond one face of a box.
+constexpr VoxelBox beyond(VoxelBox box, int face) {
+  const int axis = axis_of(face);
+  box.low[axis] = is_high(face) ? box.high[axis] : box.low[axis] - 1;
+  box.high[axis] = box.low[axis] + 1;
+  return box;
+}
+
+/// How many sections a box reaches along an axis, and in all.
+constexpr int sections_along(const VoxelBox& box, int axis) {
+  return ((box.high[axis] - 1) >> 4) - (box.low[axis] >> 4) + 1;
+}
+constexpr double section_count(const VoxelBox& box) {
+  return static_cast<double>(sections_along(box, 0)) * sections_along(box, 1) * sections_along(box, 2);
+}
+
+/// Cuts a box between two sections, near the middle of an axis along which it reaches several.
+[[nodiscard]] std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box, int axis);
+[[nodiscard]] std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box);
+
+}  // namespace voxheat

@@ -1,0 +1,89 @@
+#include "world/search.hpp"
+
+#include <numeric>
+#include <set>
+
+namespace voxheat {
+namespace {
+
+class SectionList {
+ public:
+  explicit SectionList(double limit) : limit_(limit) {}
+
+  void add(const VoxelBox& box) {
+    too_large_ = too_large_ || section_count(box) > limit_;
+    if (!too_large_) for_each_section(box, [&](SectionKey key) { keys_.insert(key); });
+  }
+  [[nodiscard]] bool is_full() const { return too_large_ || static_cast<double>(keys_.size()) > limit_; }
+  [[nodiscard]] Found found() const { return is_full() ? Found{} : std::vector(keys_.begin(), keys_.end()); }
+
+ private:
+  double limit_;
+  bool too_large_ = false;
+  std::set<SectionKey> keys_;
+};
+
+struct Finder {
+  static constexpr bool needs_only_sections = true;
+  const Sought& sought;
+  SectionList list;
+
+  [[nodiscard]] bool wants(const Paint& paint) const { return sought.alone && sought.alone(paint); }
+  [[nodiscard]] bool wants(const Paint& paint, const Paint& other) const {
+    return sought.beside && paint != other && sought.beside(paint, other);
+  }
+  void take(const VoxelBox& box, const Paint& /*paint*/) { list.add(box); }
+  void take(const VoxelBox& box, int /*face*/, const Paint& /*paint*/, const Paint& /*other*/) { list.add(box); }
+  [[nodiscard]] bool is_full() const { return list.is_full(); }
+};
+
+/// Calls `take(box, cover)` for the boxes that `form` covers whole and the single sections that it may cut, until that
+/// returns false.
+template <class Form, class Take>
+bool descend(const Form& form, const VoxelBox& box, Take&& take) {
+  const Cover cover = is_empty(box) ? Cover::none : form.classify(box);
+  if (cover == Cover::none) return true;
+  if (cover == Cover::all || section_count(box) == 1) return take(box, cover);
+  const auto [low, high] = halve(box);
+  return descend(form, low, take) && descend(form, high, take);
+}
+
+template <class Form>
+Found sections_under(const Form& form, double limit) {
+  SectionList list(limit);
+  descend(form, form.bounds(), [&](const VoxelBox& box, Cover /*cover*/) {
+    list.add(box);
+    return !list.is_full();
+  });
+  return list.found();
+}
+
+}  // namespace
+
+Found find_sections(const Scene& scene, const Sought& sought, Share share, double limit) {
+  Finder finder{sought, SectionList(limit)};
+  Walk(scene, share, finder).through(scene.grid().box());
+  return finder.list.found();
+}
+
+Found find_sections(const Footprint& footprint, double limit) { return sections_under(footprint, limit); }
+
+Found find_sections(const Brush& brush, double limit) { return sections_under(brush, limit); }
+
+std::optional<double> count_voxels(const Footprint& footprint, double limit) {
+  double voxels = 0;
+  double sections_cut = 0;
+  const bool done = descend(footprint, footprint.bounds(), [&](const VoxelBox& box, Cover cover) {
+    if (cover == Cover::all) {
+      voxels += voxel_count(box);
+      return true;
+    }
+    std::array<std::uint8_t, section_voxels> covered{};
+    footprint.rasterize(box, covered);
+    voxels += std::accumulate(covered.begin(), covered.end(), 0);
+    return ++sections_cut <= limit;
+  });
+  return done ? std::optional(voxels) : std::nullopt;
+}
+
+}  // namespace voxheat

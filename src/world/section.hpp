@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include "world/layer.hpp"
+#include "world/legend.hpp"
+
+namespace voxheat {
+
+/// A value for each voxel of a section, and for each voxel of a face.
+using Field = std::array<double, section_voxels>;
+using FaceField = std::array<double, face_voxels>;
+
+/// The material codes and the four data layers of 16^3 voxels. Voxels past the world's high sides hold the codes of
+/// those sides.
+struct Section {
+  Layer<Code> material;
+  Layer<double> temperature;
+  Layer<double> default_temperature;
+  Layer<double> conduction;
+  Layer<double> resilience;
+
+  void shrink();
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(material, temperature, default_temperature, conduction, resilience);
+  }
+};
+
+/// A section in the codes of compact storage.
+struct PackedSection {
+  Layer<Code> material;
+  Layer<std::int16_t> temperature;
+  Layer<std::int16_t> default_temperature;
+  Layer<std::uint8_t> conduction;
+  Layer<std::int8_t> resilience;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(material, temperature, default_temperature, conduction, resilience);
+  }
+};
+
+/// Nothing if a temperature is out of range.
+[[nodiscard]] std::optional<PackedSection> pack(const Section& section);
+[[nodiscard]] Section unpack(const PackedSection& packed, const Legend& legend);
+
+[[nodiscard]] bool has_solid(const Layer<Code>& material, const Legend& legend);
+[[nodiscard]] bool is_all_solid(const Layer<Code>& material, const Legend& legend);
+
+/// What a section needs to know of the sheet of voxels beyond one of its faces.
+struct Sheet {
+  std::array<Code, face_voxels> material;
+  FaceField conduction;
+  FaceField temperature;
+};
+
+/// The voxels on `face` of a layer, by `face_spot`.
+template <class T>
+void copy_face(const Layer<T>& layer, int face, std::array<T, face_voxels>& out) {
+  if (layer.is_uniform()) return out.fill(layer[0]);
+  for (int spot = 0; spot < face_voxels; ++spot) out[spot] = layer[face_voxel(face, spot)];
+}
+
+[[nodiscard]] Sheet sheet_of(const Section& section, int face);
+
+/// The six sheets around a section.
+struct Surroundings {
+  std::array<Layer<Code, face_voxels>, face_count> material;
+  std::array<Layer<double, face_voxels>, face_count> conduction;
+  std::array<FaceField, face_count> temperature;
+
+  void set(int face, const Sheet& sheet);
+};
+
+}  // namespace voxheat
