@@ -38,7 +38,7 @@ std::optional<double> widen(const Window& window, std::int64_t* values) {
       } else if constexpr (std::is_same_v<T, std::uint64_t>) {
         if (pixel >> 63 != 0) return static_cast<double>(pixel);
       }
-      *values++ = static_cast<std::int64_t>(pixel);
+      *values++ = static_cast<std::int64_t>(pixel);  // NOLINT(bugprone-signed-char-misuse): a number, not a letter.
     }
   }
   return std::nullopt;
