@@ -6,4 +6,11 @@ voxheat_component(heat voxheat_world voxheat_solver)
 voxheat_component(bodies voxheat_parallel PkgConfig::XXHASH)
 voxheat_component(simulation voxheat_heat voxheat_bodies)
 voxheat_component(input voxheat_geometry tomlplusplus::tomlplusplus TIFF::TIFF PkgConfig::XXHASH)
-voxheat_component(output voxheat_simulation HDF5::HDF5 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+voxheat_component(output voxheat_simulation voxheat_parallel HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::XXHASH
+                  ${CMAKE_DL_LIBS})
+
+file(RELATIVE_PATH modules_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/voxheat)
+target_compile_definitions(voxheat_output PRIVATE VOXHEAT_VERSION="${PROJECT_VERSION}"
+                                                  VOXHEAT_MODULES_FROM_PROGRAM="${modules_from_program}")
+add_subdirectory(output/catalyst)
+add_subdirectory(cli)

@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB cookbooks CONFIGURE_DEPENDS LIST_DIRECTORIES false ${PROJECT_SOURCE_DIR}/inputs/*)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/cookbooks.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${cookbooks}" -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_cookbooks.cmake
+  DEPENDS ${cookbooks} embed_cookbooks.cmake
+  VERBATIM)
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Parsing the command line takes no time to run, and long to optimize.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(voxheat ${sources} ${embedded})
+voxheat_compile_options(voxheat)
+target_link_libraries(voxheat PRIVATE voxheat_output voxheat_input CLI11::CLI11)
+set_target_properties(voxheat PROPERTIES OUTPUT_NAME voxheat RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TARGET voxheat_catalyst)
+  add_dependencies(voxheat voxheat_catalyst)
+endif()

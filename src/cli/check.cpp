@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/load_case.hpp"
+#include "cli/schedule.hpp"
+#include "voxheat/simulation.hpp"
+
+namespace voxheat {
+namespace {
+
+std::string memory_text(double bytes) {
+  if (bytes < 1e6) return "under 1 MB";
+  return bytes < 1e9 ? fmt::format("about {:.0f} MB", bytes / 1e6) : fmt::format("about {:.1f} GB", bytes / 1e9);
+}
+
+std::string world_text(const Case& description, const Survey& found) {
+  const World& world = *description.world;
+  std::string text =
+      fmt::format("World: {} voxels of {:g} m\n", fmt::join(world.size, " x "), fmt::join(world.spacing, " x "));
+  if (!found.covers_all) text += "  The world is too large to count; these figures cover its disturbed sections.\n";
+  for (std::size_t i = 0; i < description.materials.size(); ++i) {
+    const Material& material = description.materials[i];
+    text += fmt::format("  material {}: {} voxels", material.name, found.material_voxels[i]);
+    const double* const given = std::get_if<double>(&material.conductivity);
+    if (world.storage == Storage::compact && given != nullptr) {
+      text += fmt::format("; conductivity {:g} is stored as {:g}", *given, found.stored_conductivity[i]);
+    }
+    text += '\n';
+  }
+  for (std::size_t i = 0; i < description.boundaries.size(); ++i) {
+    text += fmt::format("  boundary {}: {:g} m2\n", description.boundaries[i].name, found.boundary_area[i]);
+  }
+  return text + fmt::format("Sections awake at the start: {}\n", found.awake);
+}
+
+}  // namespace
+
+Exit execute(const Comm& comm, const CheckRequest& request) {
+  const CaseFile file = load_case(comm, request.input);
+  const Case& description = file.description;
+  const Survey found = survey(description, comm.handle());
+
+  std::string text = fmt::format("{}\nTime: {}\n", description.title, time_text(description.time));
+  if (description.world) text += world_text(description, found);
+  if (found.bodies > 0) text += fmt::format("Bodies: {}\n", found.bodies);
+  text += fmt::format("Memory needed at the start: {}\n", memory_text(found.memory_bytes));
+  for (const auto* warnings : {&file.warnings, &found.warnings}) {
+    for (const std::string& warning : *warnings) text += fmt::format("warning: {}\n", warning);
+  }
+  print_result(comm, text);
+  return Exit::finished;
+}
+
+}  // namespace voxheat

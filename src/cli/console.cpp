@@ -1,0 +1,96 @@
+#include "cli/console.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/commands.hpp"
+#include "cli/durations.hpp"
+#include "cli/machine.hpp"
+#include "output/units.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+bool put(std::FILE* stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+std::string progress_text(const Progress& progress, double seconds_left) {
+  std::string text =
+      fmt::format("{:3.0f}%  t = {:.6g} s", std::floor(100 * progress.time / progress.end), progress.time);
+  if (progress.awake > 0) text += fmt::format("  {} awake", progress.awake);
+  if (!std::isnan(progress.hottest)) {
+    text += fmt::format("  hottest {:.1f} {}", in_unit(progress.unit, progress.hottest), symbol(progress.unit));
+  }
+  if (std::isfinite(seconds_left)) text += fmt::format("  {} left", duration_text(seconds_left));
+  return text;
+}
+
+}  // namespace
+
+void print_result(const Comm& comm, std::string_view text) {
+  comm.on_root([&] {
+    if (!put(stdout, text)) throw RunError(fmt::format("standard output cannot be written ({})", std::strerror(errno)));
+  });
+}
+
+Exit execute(const Comm& comm, const PrintRequest& request) {
+  print_result(comm, request.text);
+  return Exit::finished;
+}
+
+std::string counted(std::int64_t count, std::string_view one, std::string_view many) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return fmt::format("{} {}", fmt::group_digits(count), many.empty() ? std::string(one) + 's' : std::string(many));
+}
+
+Console::Console(const Comm& comm, bool quiet)
+    : root_(comm.is_root()), talks_(root_ && !quiet), terminal_width_(talks_ ? terminal_width() : std::nullopt) {}
+
+void Console::say(std::string_view line) {
+  erase_bar();
+  if (talks_) put(stdout, fmt::format("{}\n", line));
+}
+
+void Console::warn(std::string_view warning) {
+  erase_bar();
+  if (root_) put(stderr, fmt::format("warning: {}\n", warning));
+}
+
+void Console::show(const Progress& progress) {
+  if (!talks_) return;
+  const double now = wall_seconds();
+  if (!start_wall_) {
+    start_wall_ = now;
+    start_time_ = progress.time;
+    next_show_ = terminal_width_ ? now : now + 2;
+  }
+  if (now < next_show_) return;
+  const double elapsed = now - *start_wall_;
+  const std::string text =
+      progress_text(progress, elapsed * (progress.end - progress.time) / (progress.time - start_time_));
+  if (!terminal_width_) {
+    // Often while the user may still be watching, then seldom.
+    next_show_ = now + std::clamp(elapsed / 2, 5.0, 300.0);
+    return say(text);
+  }
+  next_show_ = now + 0.1;
+  const int cells = std::clamp(*terminal_width_ - 70, 10, 40);
+  const auto filled = static_cast<std::size_t>(cells * progress.time / progress.end);
+  const std::string line = fmt::format("[{:<{}}] {}", std::string(filled, '='), cells, text);
+  put(stdout, fmt::format("\r{:.{}}\x1b[K", line, *terminal_width_ - 1));
+  bar_drawn_ = true;
+}
+
+void Console::erase_bar() {
+  if (bar_drawn_) put(stdout, "\r\x1b[K");
+  bar_drawn_ = false;
+}
+
+}  // namespace voxheat

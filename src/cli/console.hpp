@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "parallel/comm.hpp"
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+/// Prints what a command was asked for, on the root. Collective. Throws RunError if it cannot be written.
+void print_result(const Comm& comm, std::string_view text);
+
+/// Like "1 step" and "12,000 steps".
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view one, std::string_view many = "");
+
+/// How far a run is.
+struct Progress {
+  double time = 0;
+  double end = 0;
+  std::int64_t awake = 0;
+  double hottest = 0;  ///< K; NaN if nothing is awake.
+  TemperatureUnit unit = TemperatureUnit::kelvin;
+};
+
+/// The running commentary. Only the root prints, and nothing here is collective.
+class Console {
+ public:
+  Console(const Comm& comm, bool quiet);
+  ~Console() { erase_bar(); }
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  /// A line on standard output, unless quiet.
+  void say(std::string_view line);
+  /// A line on standard error.
+  void warn(std::string_view warning);
+  /// Redraws the bar on a terminal, or now and then gives a log a line. Cheap enough for every step.
+  void show(const Progress& progress);
+
+ private:
+  void erase_bar();
+
+  bool root_;
+  bool talks_;
+  std::optional<int> terminal_width_;
+  bool bar_drawn_ = false;
+  double next_show_ = 0;              ///< Wall seconds.
+  std::optional<double> start_wall_;  ///< When the first progress came, and at what simulated time.
+  double start_time_ = 0;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,29 @@
+// Spans of wall time: measured, read and shown.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace voxheat {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// Since the process started.
+[[nodiscard]] double wall_seconds();
+
+/// Reads a time limit in one of Slurm's forms, as seconds. As there, 0 and UNLIMITED mean none. Throws InputError.
+[[nodiscard]] std::optional<double> parse_wall_time(std::string_view text);
+
+/// Like "0.42 s", "3 min 05 s" or "2 d 03 h".
+[[nodiscard]] std::string duration_text(double seconds);
+
+}  // namespace voxheat

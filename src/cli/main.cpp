@@ -1,0 +1,69 @@
+#include <mpi.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "cli/machine.hpp"
+#include "cli/schedule.hpp"
+#include "output/muster.hpp"
+#include "solver/petsc_session.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+namespace {
+
+/// For an exception that only this rank may have thrown. Nothing catches it, because unwinding would run destructors
+/// that wait for the other ranks.
+[[noreturn]] void abort_on_surprise() {
+  try {
+    if (const auto surprise = std::current_exception()) std::rethrow_exception(surprise);
+  } catch (const std::bad_alloc&) {
+    abort_job("voxheat: out of memory; use more nodes or a smaller case");
+  } catch (const std::exception& error) {
+    abort_job(std::string("voxheat: ") + error.what());
+  } catch (...) {
+  }
+  abort_job("voxheat: internal error");
+}
+
+Exit report_error(const Comm& comm, const std::exception& error, Exit status) {
+  await_all_failed(comm, error.what());
+  if (comm.is_root()) std::fprintf(stderr, "%s\n", error.what());
+  return status;
+}
+
+Exit run_program(std::vector<std::string> words) {
+  const Comm comm(MPI_COMM_WORLD);
+  std::optional<PetscSession> petsc;
+  try {
+    const CommandLine line = parse_command_line(std::move(words));
+    const bool solves =
+        std::holds_alternative<RunRequest>(line.request) || std::holds_alternative<ConductivityRequest>(line.request);
+    if (solves) petsc.emplace(line.petsc_options);
+    return std::visit([&](const auto& request) { return execute(comm, request); }, line.request);
+  } catch (const InputError& error) {
+    return report_error(comm, error, Exit::bad_input);
+  } catch (const RunError& error) {
+    return report_error(comm, error, Exit::failed);
+  }
+}
+
+}  // namespace
+}  // namespace voxheat
+
+// NOLINTNEXTLINE(bugprone-exception-escape): see abort_on_surprise.
+int main(int argc, char** argv) {
+  voxheat::listen_for_stop();
+  // Passing a limit on the size of files is a failed write like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  voxheat::tune_mpi();
+  MPI_Init(&argc, &argv);
+  std::set_terminate(voxheat::abort_on_surprise);
+  const voxheat::Exit status = voxheat::run_program({argv + 1, argv + argc});
+  MPI_Finalize();
+  return static_cast<int>(status);
+}

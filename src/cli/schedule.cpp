@@ -1,0 +1,76 @@
+#include "cli/schedule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <csignal>
+
+#include "cli/console.hpp"
+#include "cli/durations.hpp"
+#include "cli/machine.hpp"
+
+namespace voxheat {
+namespace {
+
+/// In steps: an end this near to a step's end is that end.
+constexpr double step_slack = 1e-9;
+
+std::atomic<bool> stop_requested = false;
+
+}  // namespace
+
+std::string time_text(const Time& time) {
+  if (time.steady) return "steady state";
+  const auto steps = static_cast<std::int64_t>(std::ceil(time.end / time.step - step_slack));
+  return fmt::format("{} of {:g} s, to {:g} s", counted(steps, "step"), time.step, time.end);
+}
+
+std::int64_t whole_steps(const Time& time) { return static_cast<std::int64_t>(time.end / time.step + step_slack); }
+
+bool reaches_multiple(const Time& time, std::optional<double> every, double before, double now) {
+  const auto multiples = [&](double seconds) { return std::floor((seconds + 1e-6 * time.step) / *every); };
+  return every && multiples(now) > multiples(before);
+}
+
+void listen_for_stop() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGUSR1, &action, nullptr);
+}
+
+WallWatch::WallWatch(const Comm& comm, std::optional<double> limit, double checkpoint_every)
+    : comm_(comm),
+      limit_(limit),
+      checkpoint_every_(checkpoint_every),
+      last_step_end_(wall_seconds()),
+      last_checkpoint_(last_step_end_) {
+  // Until one has been timed: the state is smaller than the process, and a rank writes 200 MB/s or more.
+  checkpoint_seconds_ = static_cast<double>(peak_memory_bytes()) / 200e6;
+}
+
+WallWatch::Verdict WallWatch::after_step() {
+  const double now = wall_seconds();
+  longest_step_ = std::max(longest_step_, now - last_step_end_);
+  last_step_end_ = now;
+
+  Verdict mine = Verdict::go_on;
+  if (checkpoint_every_ > 0 && now - last_checkpoint_ >= checkpoint_every_) mine = Verdict::checkpoint;
+  if (limit_ && now + time_to_stop() >= *limit_) mine = Verdict::stop_for_time;
+  if (stop_requested) mine = Verdict::stop_for_signal;
+  return static_cast<Verdict>(comm_.max(static_cast<int>(mine)));
+}
+
+void WallWatch::note_checkpoint(double seconds_taken) {
+  checkpoint_seconds_ = seconds_taken;
+  last_checkpoint_ = last_step_end_ = wall_seconds();
+}
+
+/// One more step, a checkpoint and the summary, with room for the launcher and for bad luck.
+double WallWatch::time_to_stop() const {
+  return 2 * (longest_step_ + checkpoint_seconds_) + std::min(*limit_ / 20, 30.0);
+}
+
+}  // namespace voxheat

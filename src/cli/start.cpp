@@ -1,0 +1,123 @@
+#include "cli/start.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/schedule.hpp"
+#include "output/checkpoint.hpp"
+#include "output/files.hpp"
+#include "output/json_files.hpp"
+
+namespace voxheat {
+namespace {
+
+/// The earlier run that `--resume` finds in a folder.
+class EarlierRun {
+ public:
+  EarlierRun(const Comm& comm, const RunRequest& request, const CaseFile& file, const OutputFolder& folder)
+      : comm_(comm), request_(request), file_(file), folder_(folder), fingerprint_(fingerprint_json(file.fingerprint)) {
+    comm_.on_root([&] {
+      require_same_case(file_content(folder_.fingerprint()));
+      const auto end = finished_time(file_content(folder_.summary()));
+      const Time& time = file_.description.time;
+      const double steps_left = !end || time.steady ? 0 : (time.end - *end) / time.step;
+      if (steps_left < -1e-9) refuse_end(*end);
+      finished_ = end && steps_left <= 1e-9;
+    });
+    finished_ = comm_.any(finished_);
+  }
+
+  [[nodiscard]] bool finished() const { return finished_; }
+
+  /// From the newest whole checkpoint; nothing if there has been none.
+  [[nodiscard]] std::optional<Start> resume() const {
+    const StepFiles files = folder_.checkpoints();
+    auto steps = comm_.all_gather(comm_.is_root() ? files.steps() : std::vector<std::int64_t>{});
+    std::vector<std::string> damaged;
+    for (; !steps.empty(); steps.pop_back()) {
+      std::optional<Checkpoint> checkpoint;
+      try {
+        checkpoint.emplace(comm_, files.path(steps.back()));
+      } catch (const RunError& reason) {
+        damaged.push_back(
+            fmt::format("{}: this checkpoint is damaged ({})", files.path(steps.back()).string(), reason.what()));
+        continue;
+      }
+      for (std::string& warning : damaged) {
+        warning += fmt::format("; falling back to the one at {:g} s", checkpoint->time());
+      }
+      return Start{restored(*checkpoint), damaged};
+    }
+    if (damaged.empty()) return std::nullopt;
+    throw InputError(damaged.front() + ", and there is no whole one before it; start again with --overwrite");
+  }
+
+ private:
+  [[nodiscard]] Simulation restored(const Checkpoint& checkpoint) const {
+    require_same_case(checkpoint.fingerprint());
+    if (checkpoint.step() > whole_steps(file_.description.time)) refuse_end(checkpoint.time());
+    return {file_.description, comm_.handle(), checkpoint.state()};
+  }
+
+  void require_same_case(std::string_view earlier) const {
+    if (const auto change = fingerprint_change(earlier, fingerprint_)) {
+      throw InputError(request_.input.file, fmt::format("this is not the case that ran in {}: {}; undo that to "
+                                                        "resume, or start again with --overwrite or another -o",
+                                                        folder_.path().string(), *change));
+    }
+  }
+
+  [[noreturn]] void refuse_end(double reached) const {
+    throw InputError(request_.input.file,
+                     fmt::format("time.end is {} s, but the run in {} has reached {} s; give a later end, or start "
+                                 "again with --overwrite",
+                                 file_.description.time.end, folder_.path().string(), reached));
+  }
+
+  const Comm& comm_;
+  const RunRequest& request_;
+  const CaseFile& file_;
+  const OutputFolder& folder_;
+  std::string fingerprint_;
+  bool finished_ = false;
+};
+
+void refuse_unwanted_results(const RunRequest& request, const OutputFolder& folder) {
+  if (request.resume || request.overwrite || !folder.holds_results()) return;
+  throw InputError(folder.path(),
+                   "this folder holds an earlier run; go on with --resume, replace it with --overwrite, or choose "
+                   "another with -o");
+}
+
+}  // namespace
+
+std::optional<Start> start_run(const Comm& comm, const RunRequest& request, const CaseFile& file,
+                               OutputFolder& folder) {
+  bool had_results = false;
+  comm.on_root([&] {
+    if (folder.holds(request.input.file)) {
+      throw InputError(folder.path(), fmt::format("this folder holds the input {}; choose another with -o",
+                                                  request.input.file.string()));
+    }
+    folder.lock_if_used();
+    refuse_unwanted_results(request, folder);
+    had_results = folder.holds_results();
+  });
+
+  std::optional<Start> start;
+  if (request.resume) {
+    const EarlierRun earlier(comm, request, file, folder);
+    if (earlier.finished()) return std::nullopt;
+    start = earlier.resume();
+  }
+  if (!start) start = Start{Simulation(file.description, comm.handle())};
+
+  comm.on_root([&] {
+    folder.create_and_lock();
+    if (!had_results && folder.holds_results()) {
+      throw InputError(folder.path(), "another run has just written to this folder; choose another with -o");
+    }
+  });
+  return start;
+}
+
+}  // namespace voxheat

@@ -1,0 +1,154 @@
+// Pipelines on ParaView's Catalyst, as ParaView 5.9 to 5.11 have it.
+#include <vtkCPDataDescription.h>
+#include <vtkCPInputDataDescription.h>
+#include <vtkCPProcessor.h>
+#include <vtkCPPythonScriptV2Helper.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkImageData.h>
+#include <vtkMPI.h>
+#include <vtkNew.h>
+#include <vtkPartitionedDataSet.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkPythonInterpreter.h>
+#include <vtkSmartPointer.h>
+
+#include <array>
+#include <cstdlib>
+#include <vector>
+
+#include "output/catalyst/pipelines.hpp"
+
+namespace voxheat {
+namespace {
+
+// Two things in a script would end the whole process: sys.exit, and a view on a ParaView that needs X and has none.
+// Both become ordinary errors of the script.
+constexpr const char* prelude = R"(
+def voxheat_prepare():
+    import functools, os, sys
+    sys.dont_write_bytecode = True
+    from paraview import simple
+    from paraview.catalyst import v2_internals
+    from paraview.modules import vtkPVCatalyst
+    from vtkmodules import vtkRenderingOpenGL2
+
+    def guarded(call):
+        @functools.wraps(call)
+        def guard(*arguments):
+            try:
+                return call(*arguments)
+            except SystemExit as stop:
+                raise RuntimeError("the script called sys.exit") from stop
+            finally:
+                sys.stdout.flush()
+        return guard
+
+    for name in dir(v2_internals):
+        if name.startswith("do_") or name == "import_and_validate":
+            setattr(v2_internals, name, guarded(getattr(v2_internals, name)))
+
+    def refuse_view(*arguments, **properties):
+        raise RuntimeError("this ParaView cannot render without an X display; start the run with xvfb-run -a")
+
+    if hasattr(vtkRenderingOpenGL2, "vtkXOpenGLRenderWindow") and not os.environ.get("DISPLAY"):
+        simple.CreateView = refuse_view
+
+voxheat_prepare()
+)";
+
+/// Rows of a column, not copied.
+vtkSmartPointer<vtkDataArray> borrow(const Column& column, std::size_t first_row, std::size_t rows) {
+  constexpr std::array types{VTK_TYPE_UINT8,  VTK_TYPE_INT16,   VTK_TYPE_INT32,  VTK_TYPE_INT64,
+                             VTK_TYPE_UINT64, VTK_TYPE_FLOAT32, VTK_TYPE_FLOAT64};
+  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(types[static_cast<int>(column.type)]));
+  array->SetName(column.name.c_str());
+  array->SetNumberOfComponents(column.width);
+  auto* const values = const_cast<std::byte*>(column.bytes.data()) + first_row * column.row_bytes();
+  array->SetVoidArray(values, static_cast<vtkIdType>(rows * column.width), /*save=*/1);
+  return array;
+}
+
+vtkSmartPointer<vtkPartitionedDataSet> grid_channel(const Channels& channels) {
+  vtkNew<vtkPartitionedDataSet> grid;
+  grid->SetNumberOfPartitions(channels.sections.size());
+  for (std::size_t place = 0; place < channels.sections.size(); ++place) {
+    const auto [x, y, z] = channels.sections[place].corner;
+    vtkNew<vtkImageData> image;
+    image->SetOrigin(channels.origin.data());
+    image->SetSpacing(channels.spacing.data());
+    image->SetExtent(x, x + 16, y, y + 16, z, z + 16);
+    for (const Column& column : channels.cells) {
+      image->GetCellData()->AddArray(borrow(column, place * SectionFields::voxels, SectionFields::voxels));
+    }
+    grid->SetPartition(place, image);
+  }
+  return grid;
+}
+
+vtkSmartPointer<vtkPolyData> body_channel(std::span<const Column> columns) {
+  const std::size_t count = columns.front().rows();
+  vtkNew<vtkPoints> centers;
+  centers->SetData(borrow(columns.front(), 0, count));
+  vtkNew<vtkCellArray> vertices;
+  for (vtkIdType body = 0; body < static_cast<vtkIdType>(count); ++body) vertices->InsertNextCell(1, &body);
+
+  vtkNew<vtkPolyData> bodies;
+  bodies->SetPoints(centers);
+  bodies->SetVerts(vertices);
+  for (const Column& column : columns.subspan(1)) bodies->GetPointData()->AddArray(borrow(column, 0, count));
+  return bodies;
+}
+
+/// Drives each script through the helper that vtkCPPythonScriptV2Pipeline wraps, since the wrapper and vtkCPProcessor
+/// do not tell which script failed, nor whether one did while it was imported.
+class ParaViewPipelines final : public Pipelines {
+ public:
+  explicit ParaViewPipelines(MPI_Comm comm) : comm_(comm) {
+    processor_->Initialize(opaque_comm_);
+    vtkPythonInterpreter::Initialize();
+    ready_ = vtkPythonInterpreter::RunSimpleString(prelude) == 0;
+    step_->AddInput("grid");
+    step_->AddInput("bodies");
+  }
+  ~ParaViewPipelines() override {
+    scripts_.clear();
+    processor_->Finalize();
+  }
+
+  void set_time(std::int64_t step, double time) override { step_->SetTimeData(time, step); }
+
+  void hand_over(const Channels& channels) override {
+    step_->GetInputDescriptionByName("grid")->SetGrid(grid_channel(channels));
+    step_->GetInputDescriptionByName("bodies")->SetGrid(body_channel(channels.bodies));
+  }
+
+  bool add(const std::string& file) override {
+    const auto& script = scripts_.emplace_back(vtkSmartPointer<vtkCPPythonScriptV2Helper>::New());
+    return ready_ && script->PrepareFromScript(file) && script->Import(step_) && script->CatalystInitialize(step_);
+  }
+
+  bool ask(std::size_t script, bool& wants_data) override {
+    step_->ResetInputDescriptions();
+    const bool answered = scripts_[script]->RequestDataDescription(step_);
+    wants_data = step_->GetIfAnyGridNecessary();
+    return answered;
+  }
+
+  bool execute(std::size_t script) override { return scripts_[script]->CatalystExecute(step_); }
+  bool finalize(std::size_t script) override { return scripts_[script]->CatalystFinalize(); }
+
+ private:
+  MPI_Comm comm_;
+  vtkMPICommunicatorOpaqueComm opaque_comm_{&comm_};
+  vtkNew<vtkCPProcessor> processor_;
+  vtkNew<vtkCPDataDescription> step_;
+  std::vector<vtkSmartPointer<vtkCPPythonScriptV2Helper>> scripts_;
+  bool ready_ = false;
+};
+
+}  // namespace
+}  // namespace voxheat
+
+voxheat::Pipelines* voxheat_open_pipelines(MPI_Comm comm) { return new voxheat::ParaViewPipelines(comm); }

@@ -1,0 +1,73 @@
+// Plain files. Every failure is a RunError that names the file, and nothing here is collective.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace voxheat {
+
+class OutputFile {
+ public:
+  enum class Mode { create, extend };
+
+  /// `create` replaces whatever had the name; `extend` needs it to exist.
+  OutputFile(std::filesystem::path path, Mode mode);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Unbuffered.
+  void append(std::string_view bytes);
+  /// Claims the disk space for the first `bytes`, so that writing them cannot find the disk full.
+  void reserve(std::uint64_t bytes);
+  void cut_to(std::uint64_t bytes);
+  /// Returns once the disk has all that was written.
+  void sync();
+  /// A network file system may report a failed write only here.
+  void close();
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
+
+/// A file that is written under another name, and takes its own only when whole. Unless published, it is removed.
+class Draft {
+ public:
+  static constexpr std::string_view suffix = ".part";
+
+  explicit Draft(std::filesystem::path target) : target_(std::move(target)), path_(path_for(target_)) {}
+  ~Draft();
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  [[nodiscard]] static std::filesystem::path path_for(std::filesystem::path target) { return target += suffix; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  void publish();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+};
+
+/// A reader sees the old content or the new, never a part.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Empty if the file cannot be read.
+[[nodiscard]] std::string file_content(const std::filesystem::path& path);
+
+/// Returns once the disk has the file's content, or the folder's list of names.
+void sync_path(const std::filesystem::path& path);
+
+/// With its parents. It may exist already.
+void make_folder(const std::filesystem::path& path);
+
+/// It need not exist.
+void remove_file(const std::filesystem::path& path);
+
+/// `error` is a value of errno.
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, int error);
+
+}  // namespace voxheat

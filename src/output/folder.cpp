@@ -1,0 +1,131 @@
+#include "output/folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <chrono>
+#include <thread>
+
+#include "output/files.hpp"
+#include "voxheat/errors.hpp"
+
+namespace voxheat {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view step_prefix = "step_";
+
+bool is_there(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+}  // namespace
+
+std::string StepFiles::name(std::int64_t step) const {
+  return fmt::format("{}/{}{:09}{}", subfolder, step_prefix, step, extension);
+}
+
+std::vector<std::int64_t> StepFiles::steps() const {
+  std::vector<std::int64_t> found;
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(folder(), no_folder)) {
+    const std::string file = entry.path().filename();
+    if (!file.starts_with(step_prefix)) continue;
+    std::int64_t step = -1;
+    std::from_chars(file.data() + step_prefix.size(), file.data() + file.size(), step);
+    if (step >= 0 && path(step).filename() == file) found.push_back(step);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+void StepFiles::remove_after(std::int64_t step) const {
+  for (const std::int64_t other : steps()) {
+    if (other > step) remove_file(path(other));
+  }
+  const StepFiles drafts{root, subfolder, Draft::path_for(extension)};
+  for (const std::int64_t other : drafts.steps()) remove_file(drafts.path(other));
+}
+
+OutputFolder::~OutputFolder() {
+  if (lock_ >= 0) ::close(lock_);
+}
+
+std::vector<fs::path> OutputFolder::single_files() const {
+  return {summary(), field_index(), field_series(), body_index(), history(), case_copy(), fingerprint()};
+}
+
+std::vector<StepFiles> OutputFolder::step_files() const {
+  return {checkpoints(), fields(), field_grids(), bodies(), body_grids()};
+}
+
+bool OutputFolder::holds(const fs::path& file) const {
+  std::error_code missing;
+  for (fs::path place : {fs::absolute(file).lexically_normal(), fs::weakly_canonical(file, missing)}) {
+    while (place.has_relative_path()) {
+      place = place.parent_path();
+      if (fs::equivalent(place, path_, missing)) return true;
+    }
+  }
+  return false;
+}
+
+bool OutputFolder::holds_results() const {
+  return std::ranges::any_of(single_files(), is_there) ||
+         std::ranges::any_of(step_files(), [](const StepFiles& files) { return !files.steps().empty(); });
+}
+
+bool OutputFolder::holds_run() const {
+  return std::ranges::any_of(std::vector{summary(), history(), case_copy(), fingerprint()}, is_there) ||
+         !checkpoints().steps().empty();
+}
+
+void OutputFolder::lock_if_used() {
+  if (is_there(path_) && !fs::is_directory(path_)) {
+    throw InputError(path_, "this is a file, not a folder; choose another place with -o");
+  }
+  if (is_there(path_ / ".lock")) lock(0);
+}
+
+void OutputFolder::create_and_lock() {
+  make_folder(path_);
+  if (lock_ < 0) lock(O_CREAT);
+}
+
+// The kernel lets go of the lock when its process ends, so a killed run leaves nothing to clean up. Its ranks outlive
+// their launcher by about a second, hence the patience. A file system without locks gives no protection.
+void OutputFolder::lock(int creation) {
+  const fs::path file = path_ / ".lock";
+  lock_ = ::open(file.c_str(), O_RDWR | O_CLOEXEC | creation, 0666);
+  if (lock_ < 0) fail_to_write(file, errno);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  while (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw InputError(path_, "another run is writing to this folder; wait for it, or choose another with -o");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+// The summary goes first and the checkpoints next, so that a folder half cleared is neither finished nor resumed.
+void OutputFolder::clear() const {
+  remove_file(summary());
+  for (const StepFiles& files : step_files()) {
+    files.remove_after(-1);
+    ::rmdir(files.folder().c_str());
+  }
+  for (const fs::path& file : single_files()) {
+    remove_file(file);
+    remove_file(Draft::path_for(file));
+  }
+}
+
+}  // namespace voxheat

@@ -1,0 +1,73 @@
+// The names in an output folder. Nothing here is collective.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace voxheat {
+
+/// The files SUBFOLDER/step_N.EXTENSION of an output folder.
+struct StepFiles {
+  std::filesystem::path root;
+  std::string subfolder;
+  std::string extension;
+
+  [[nodiscard]] std::filesystem::path folder() const { return root / subfolder; }
+  /// From the output folder.
+  [[nodiscard]] std::string name(std::int64_t step) const;
+  [[nodiscard]] std::filesystem::path path(std::int64_t step) const { return root / name(step); }
+  /// Of the files that are there, rising.
+  [[nodiscard]] std::vector<std::int64_t> steps() const;
+  /// Removes the files of later steps, and every draft.
+  void remove_after(std::int64_t step) const;
+};
+
+class OutputFolder {
+ public:
+  explicit OutputFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  ~OutputFolder();
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path summary() const { return path_ / "summary.json"; }
+  [[nodiscard]] std::filesystem::path history() const { return path_ / "history.csv"; }
+  [[nodiscard]] std::filesystem::path case_copy() const { return path_ / "case.toml"; }
+  [[nodiscard]] std::filesystem::path fingerprint() const { return path_ / "fingerprint.json"; }
+  [[nodiscard]] std::filesystem::path field_index() const { return path_ / "fields.xmf2"; }
+  [[nodiscard]] std::filesystem::path field_series() const { return path_ / "fields.hdf.series"; }
+  [[nodiscard]] std::filesystem::path body_index() const { return path_ / "bodies.xmf2"; }
+  [[nodiscard]] std::filesystem::path catalyst() const { return path_ / "catalyst"; }
+  [[nodiscard]] StepFiles fields() const { return {path_, "fields", ".hdf"}; }
+  [[nodiscard]] StepFiles field_grids() const { return {path_, "fields", ".xml"}; }
+  [[nodiscard]] StepFiles bodies() const { return {path_, "bodies", ".h5"}; }
+  [[nodiscard]] StepFiles body_grids() const { return {path_, "bodies", ".xml"}; }
+  [[nodiscard]] StepFiles checkpoints() const { return {path_, "checkpoint", ".h5"}; }
+
+  /// Whether `file` lies in it, at any depth.
+  [[nodiscard]] bool holds(const std::filesystem::path& file) const;
+  /// Whether it has any file that a run writes.
+  [[nodiscard]] bool holds_results() const;
+  /// Whether it has more of them than the files for ParaView.
+  [[nodiscard]] bool holds_run() const;
+
+  /// Keeps other runs out for as long as this object lives, and writes nothing: a folder that was never locked stays
+  /// unlocked. Throws InputError if another run has it, or if it is no folder.
+  void lock_if_used();
+  /// Makes the folder and locks it.
+  void create_and_lock();
+  /// Removes the files that a run writes, and no others.
+  void clear() const;
+
+ private:
+  void lock(int creation);
+  [[nodiscard]] std::vector<std::filesystem::path> single_files() const;
+  [[nodiscard]] std::vector<StepFiles> step_files() const;
+
+  std::filesystem::path path_;
+  int lock_ = -1;
+};
+
+}  // namespace voxheat

@@ -1,0 +1,164 @@
+#include "output/json_files.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "output/stamp.hpp"
+#include "output/units.hpp"
+
+namespace voxheat {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int summary_format = 1;
+
+std::string dumped(const Json& value, int indent = 2) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+/// An object with an entry for each of `items`, whose names differ. Indexing would search the entries each time.
+template <class Items, class Describe>
+Json by_name(const Items& items, Describe&& describe) {
+  Json::object_t entries;
+  entries.reserve(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) entries.emplace_back(items[i].name, describe(i));
+  return entries;
+}
+
+void add_named_figures(Json& json, const Case& description, const Summary& figures) {
+  const auto shown = [&](double kelvin) { return in_unit(description.temperature_unit, kelvin); };
+  json["temperature"] = {{"min", shown(figures.temperature_min)}, {"max", shown(figures.temperature_max)}};
+  json["probes"] = by_name(description.probes, [&](std::size_t i) { return shown(figures.readings.probes[i]); });
+  json["bodies"] = by_name(figures.bodies, [&](std::size_t i) {
+    const double kelvin = figures.bodies[i].temperature;
+    return Json{{"temperature", shown(kelvin)}, {"color", temperature_color(kelvin)}};
+  });
+  json["air"] = by_name(figures.air, [&](std::size_t i) {
+    const AirSummary& air = figures.air[i];
+    return Json{{"count", air.count}, {"min", shown(air.min)}, {"mean", shown(air.mean)}, {"max", shown(air.max)}};
+  });
+  json["sources"] = by_name(figures.sources, [&](std::size_t i) {
+    const SourceSummary& source = figures.sources[i];
+    return Json{{"energy", source.energy}, {"missed", source.missed}, {"temperature", shown(source.temperature)}};
+  });
+  json["boundaries"] = by_name(description.boundaries, [&](std::size_t i) {
+    const BoundaryReading& boundary = figures.readings.boundaries[i];
+    return Json{{"heat_flow", boundary.heat_flow},
+                {"area", boundary.area},
+                {"surface_min", shown(boundary.surface_min)},
+                {"surface_max", shown(boundary.surface_max)}};
+  });
+  json["materials"] = by_name(description.materials, [&](std::size_t i) {
+    return Json{{"voxels", figures.material_voxels[i]}};
+  });
+}
+
+void add_totals(Json& json, const Summary& figures) {
+  const Energy& energy = figures.readings.energy;
+  json["energy"] = {{"stored", energy.stored},   {"boundaries", energy.boundaries},
+                    {"sources", energy.sources}, {"resilience", energy.resilience},
+                    {"edits", energy.edits},     {"imbalance", energy.imbalance()}};
+  const SectionCounts& sections = figures.sections;
+  json["sections"] = {{"awake", sections.awake},
+                      {"awake_peak", sections.awake_peak},
+                      {"awake_mean", sections.awake_mean},
+                      {"stored", sections.stored},
+                      {"balance", sections.balance}};
+  json["solver"] = {{"iterations", figures.iterations}, {"seconds", figures.solver_seconds}};
+}
+
+/// The settings of a fingerprint; nothing if the text is not one.
+std::optional<std::map<std::string, std::string>> parse_fingerprint(std::string_view text) {
+  // Sorted objects, since an ordered one takes quadratic time to read.
+  const auto json = nlohmann::json::parse(text, nullptr, false);
+  if (!json.is_object()) return std::nullopt;
+  std::map<std::string, std::string> settings;
+  for (const auto& [key, value] : json.items()) {
+    if (!value.is_string()) return std::nullopt;
+    settings[key] = value.get<std::string>();
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::string summary_json(const Case& description, const Standing& standing, const Summary* figures) {
+  constexpr std::array status_names{"running", "finished", "stopped", "failed"};
+  Json json{{"format", summary_format},
+            {"version", version()},
+            {"title", description.title},
+            {"status", status_names[static_cast<int>(standing.status)]}};
+  if (!standing.error.empty()) json["error"] = standing.error;
+  json["warnings"] = standing.warnings;
+  json["time"] = standing.time;
+  json["steps"] = standing.steps;
+  json["ranks"] = standing.ranks;
+  json["temperature_unit"] = symbol(description.temperature_unit);
+  if (figures != nullptr) {
+    json["coverage"] = figures->covers_all ? "all" : "disturbed";
+    json["digest"] = fmt::format("{:016x}", figures->digest);
+    add_named_figures(json, description, *figures);
+    add_totals(json, *figures);
+  }
+  json["wall_seconds"] = standing.wall_seconds;
+  json["peak_memory_bytes"] = standing.peak_memory_bytes;
+  return dumped(json);
+}
+
+std::optional<double> finished_time(std::string_view summary) {
+  auto json = nlohmann::json::parse(summary, nullptr, false);
+  if (!json.is_object() || json["status"] != "finished" || !json["time"].is_number()) return std::nullopt;
+  return json["time"].get<double>();
+}
+
+std::string fingerprint_json(const std::map<std::string, std::string>& fingerprint) {
+  return dumped(Json::object_t(fingerprint.begin(), fingerprint.end()));
+}
+
+std::optional<std::string> fingerprint_change(std::string_view earlier, std::string_view now) {
+  const auto before = parse_fingerprint(earlier);
+  const auto after = parse_fingerprint(now);
+  if (!before || !after || before == after) return std::nullopt;
+
+  std::vector<std::string> changes;
+  for (const auto& [key, value] : *after) {
+    const auto old = before->find(key);
+    if (old == before->end()) {
+      changes.push_back(key + " is new");
+    } else if (old->second != value) {
+      changes.push_back(fmt::format("{} was {:.60} and is now {:.60}", key, old->second, value));
+    }
+  }
+  for (const auto& [key, value] : *before) {
+    if (!after->contains(key)) changes.push_back(key + " is gone");
+  }
+  constexpr std::size_t most_shown = 3;
+  if (const std::size_t count = changes.size(); count > most_shown + 1) {
+    changes.resize(most_shown);
+    changes.push_back(fmt::format("{} more differ", count - most_shown));
+  }
+  return fmt::format("{}", fmt::join(changes, ", "));
+}
+
+std::string material_names_json(const Case& description) {
+  Json names = Json::array();
+  for (const Material& material : description.materials) names.push_back(material.name);
+  return dumped(names, -1);
+}
+
+std::string conductivity_json(const ConductivityReport& report) {
+  Json json{{"voxels", report.voxels}, {"sides", "insulated"}};
+  for (const auto& [values, fraction] : report.fractions) json["fractions"][values] = fraction;
+  for (const auto& axis : report.axes) {
+    json["axes"][std::string(1, axis.name)] = {{"conductivity", axis.conductivity},
+                                               {"tortuosity", axis.tortuosity},
+                                               {"flow_mismatch", axis.flow_mismatch},
+                                               {"iterations", axis.iterations},
+                                               {"seconds", axis.seconds}};
+  }
+  return dumped(json, -1);
+}
+
+}  // namespace voxheat

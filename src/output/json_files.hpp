@@ -1,0 +1,64 @@
+// The JSON that voxheat writes and reads back. A number that is not finite becomes null. Nothing here is collective.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "voxheat/case.hpp"
+#include "voxheat/report.hpp"
+
+namespace voxheat {
+
+enum class Status { running, finished, stopped, failed };
+
+/// What is known of a run without asking the simulation to measure anything.
+struct Standing {
+  Status status = Status::running;
+  std::string error;  ///< Why it failed.
+  std::vector<std::string> warnings;
+  double time = 0;
+  std::int64_t steps = 0;
+  int ranks = 1;
+  double wall_seconds = 0;
+  std::int64_t peak_memory_bytes = 0;
+};
+
+/// The text of summary.json. `figures` may be null.
+[[nodiscard]] std::string summary_json(const Case& description, const Standing& standing, const Summary* figures);
+/// The time at which the run of a summary.json finished; nothing if it did not, or if the text is no summary.
+[[nodiscard]] std::optional<double> finished_time(std::string_view summary);
+
+[[nodiscard]] std::string fingerprint_json(const std::map<std::string, std::string>& fingerprint);
+/// Says which settings differ between two texts of fingerprint_json; nothing if none does, or if `earlier` is no such
+/// text.
+[[nodiscard]] std::optional<std::string> fingerprint_change(std::string_view earlier, std::string_view now);
+
+[[nodiscard]] std::string material_names_json(const Case& description);
+
+/// The effective conductivity of an image.
+struct ConductivityReport {
+  struct Fraction {
+    std::string values;
+    double fraction = 0;
+  };
+  struct Axis {
+    char name = 'x';
+    double conductivity = 0;
+    double tortuosity = 0;     ///< NaN if nothing conducts.
+    double flow_mismatch = 0;  ///< Between the two faces, as a part of the larger flow.
+    std::int64_t iterations = 0;
+    double seconds = 0;
+  };
+
+  Voxel voxels{};
+  std::vector<Fraction> fractions;
+  std::vector<Axis> axes;
+};
+[[nodiscard]] std::string conductivity_json(const ConductivityReport& report);
+
+}  // namespace voxheat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "output/folder.hpp"
+#include "output/frames.hpp"
+#include "output/history.hpp"
+#include "output/json_files.hpp"
+#include "voxheat/case_file.hpp"
+#include "voxheat/simulation.hpp"
+
+namespace voxheat {
+
+/// What a run writes to its folder, each thing when asked. Every call is collective, and throws RunError.
+class Results {
+ public:
+  /// The folder exists, and is ours.
+  Results(const Comm& comm, const OutputFolder& folder, const CaseFile& file, Simulation& simulation);
+
+  /// Brings the folder in line with the simulation: whatever it holds of later steps is removed.
+  void begin(const Standing& standing);
+
+  void write_row(const StepReport& step, const Readings& readings);
+  /// Unless the case wants no fields, or this step has its frame.
+  void write_frame();
+  /// Unless this step has its checkpoint. The rows and frames so far reach the disk first, and only the checkpoint
+  /// before this one is kept.
+  void write_checkpoint();
+  [[nodiscard]] bool has_checkpoint() const { return checkpoint_step_.has_value(); }
+
+  /// `figures` may be null.
+  void write_summary(const Standing& standing, const Summary* figures) const;
+
+ private:
+  [[nodiscard]] Stamp stamp() const;
+
+  const Comm& comm_;
+  const OutputFolder& folder_;
+  const CaseFile& file_;
+  Simulation& simulation_;
+  std::string fingerprint_;
+  Frames frames_;
+  std::optional<History> history_;  ///< On the root.
+  std::optional<std::int64_t> checkpoint_step_;
+};
+
+}  // namespace voxheat

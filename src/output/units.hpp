@@ -1,0 +1,16 @@
+#pragma once
+
+#include "voxheat/case.hpp"
+
+namespace voxheat {
+
+/// A temperature as it is written.
+[[nodiscard]] constexpr double in_unit(TemperatureUnit unit, double kelvin) {
+  return kelvin - (unit == TemperatureUnit::celsius ? 273.15 : 0.0);
+}
+
+[[nodiscard]] constexpr const char* symbol(TemperatureUnit unit) {
+  return unit == TemperatureUnit::celsius ? "C" : "K";
+}
+
+}  // namespace voxheat
