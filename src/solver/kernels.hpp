@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include "solver/lookahead.hpp"
 #include "solver/row_block.hpp"
 
 namespace voxheat::solver {
@@ -17,6 +18,14 @@ struct Planes {
   [[nodiscard]] constexpr bool contains(int z) const { return z >= first && z < last; }
   [[nodiscard]] constexpr int begin() const { return first * face_voxels; }
   [[nodiscard]] constexpr int end() const { return last * face_voxels; }
+
+  template <class Real>
+  void look_ahead(const std::array<Real, section_voxels>& block, Lookahead& ahead) const {
+    ahead.add(block.data() + begin(), end() - begin());
+  }
+  void look_ahead(const Links& links, Lookahead& ahead) const {
+    for (const auto& along_axis : links.inner) look_ahead(along_axis, ahead);
+  }
 
   template <class Real>
   void clear_others(std::array<Real, section_voxels>& block) const {
@@ -60,6 +69,7 @@ struct Stencil {
   Planes planes;
   const Real* x = nullptr;
   std::array<Beyond<Real>, face_count> beyond;
+  Lookahead* ahead = nullptr;
 };
 
 /// What the smoother must know of a block's rows, besides the inverse of their diagonal.
@@ -88,6 +98,7 @@ struct Visit {
   FloatFaces* faces = nullptr;
   /// Unless null, `descend` sums the residual into it, and `ascend` first adds it to x.
   Octant* coarse = nullptr;
+  Lookahead* ahead = nullptr;
 };
 
 /// The kernels that read rows or a right-hand side, which are double on level 0 and float on the others.

@@ -24,12 +24,30 @@ Stencil<double> SectionAlgebra::stencil_of(const Vector& x, int slot) {
   return stencil;
 }
 
+void SectionAlgebra::look_ahead(int slot, const Vector& x, const Vector& y, Lookahead& ahead) const {
+  const Planes planes = multigrid_.planes(slot);
+  const RowBlock& rows = store_.rows[slot];
+  // The section's own x has come already, as what lay beyond the one before it along x.
+  const Place next = store_.blocks.neighbors(slot)[1];
+  planes.look_ahead(x[next.is_local() ? next.slot : slot], ahead);
+  ahead.add(&rows.outer, 1);
+  planes.look_ahead(rows, ahead);
+  planes.look_ahead(rows.own, ahead);
+  planes.look_ahead(y[slot], ahead);
+}
+
 void SectionAlgebra::multiply(Vector& x, Vector& y) {
   settle(x);
   if (in_multigrid_ == &y) in_multigrid_ = nullptr;
   known_ = {&x, &y};
   const auto multiply_blocks = [&](std::span<const int> slots) {
-    for (const int slot : slots) known_.share.add(kernels_.multiply(stencil_of(x, slot), y[slot].data()));
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      Lookahead ahead;
+      if (i + 1 < slots.size()) look_ahead(slots[i + 1], x, y, ahead);
+      Stencil<double> stencil = stencil_of(x, slots[i]);
+      stencil.ahead = &ahead;
+      known_.share.add(kernels_.multiply(stencil, y[slots[i]].data()));
+    }
   };
   exchange_.start(comm_, [&](int slot, int face, FaceValues& values) { copy_face(x[slot].data(), face, values); });
   multiply_blocks(store_.blocks.interior());

@@ -44,6 +44,7 @@ class SectionAlgebra {
 
   [[nodiscard]] std::span<double> active(Vector& v, int slot) const;
   [[nodiscard]] Stencil<double> stencil_of(const Vector& x, int slot);
+  void look_ahead(int slot, const Vector& x, const Vector& y, Lookahead& ahead) const;
   /// Makes the memory of `v` hold its values.
   void settle(Vector& v);
 

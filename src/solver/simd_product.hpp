@@ -45,9 +45,14 @@ HWY_INLINE void row_outflow(const Stencil<Real>& stencil, int y, int z, Finish& 
 template <class Real, class Finish>
 HWY_INLINE void for_each_outflow(const Stencil<Real>& shared, Finish finish) {
   const Stencil<Real> stencil = shared;  // No store can change a copy, so its pointers stay in registers.
+  Lookahead nothing_ahead;
+  Lookahead& ahead = stencil.ahead != nullptr ? *stencil.ahead : nothing_ahead;
   for (int z = stencil.planes.first; z < stencil.planes.last; ++z) {
     row_outflow(stencil, 0, z, finish);
-    for (int y = 1; y < 15; ++y) row_outflow(stencil, y, z, finish);
+    for (int y = 1; y < 15; ++y) {
+      if (y % 3 != 0) Lookahead::fetch(ahead.take(), 0, 16);
+      row_outflow(stencil, y, z, finish);
+    }
     row_outflow(stencil, 15, z, finish);
   }
 }

@@ -17,7 +17,7 @@ struct Packing {
   int even_row;  ///< The offset in a pair of rows of the one that has the color in its even lanes.
   int odd_row;
 
-  HWY_INLINE Packing(int z, int color) : even_row((z + color) % 2 * section_edge), odd_row(section_edge - even_row) {}
+  HWY_INLINE Packing(int z, int color) : even_row(((z + color) & 1) * section_edge), odd_row(section_edge - even_row) {}
 
   /// The pair of rows that packs to place `i`.
   static HWY_INLINE int pair_of(int i) { return i + (i & -section_edge); }
@@ -33,29 +33,29 @@ struct Packing {
 /// The last few packed planes of one color, each between two rows of zeros.
 class Window {
  public:
-  HWY_INLINE explicit Window(Planes planes) : planes_(planes) {
-    for (int plane = 0; plane <= depth + 1; ++plane)
-      std::memset(values_ + plane * pitch, 0, section_edge * sizeof(float));
-    std::memset(at(depth), 0, packed_voxels * sizeof(float));
+  HWY_INLINE explicit Window(Planes planes) {
+    for (int plane = 0; plane <= depth + 1; ++plane) std::fill_n(values_ + plane * pitch, section_edge, 0.0F);
+    float* const first = values_ + section_edge;
+    for (int i = 0; i < packed_voxels; i += lanes<float>) store(splat(0.0F), first + depth * pitch + i);
+    planes_.fill(first + depth * pitch);
+    for (int z = planes.first; z < planes.last; ++z) planes_[z + 1] = first + z % depth * pitch;
   }
 
   /// Zeros beyond the block's planes.
-  HWY_INLINE float* operator[](int z) { return at(planes_.contains(z) ? z % depth : depth); }
+  HWY_INLINE float* operator[](int z) { return planes_[z + 1]; }
 
  private:
   static constexpr int depth = 8;
   static constexpr int pitch = packed_voxels + section_edge;
   static_assert(depth >= half_sweeps + 2);
 
-  HWY_INLINE float* at(int plane) { return values_ + section_edge + plane * pitch; }
-
   alignas(64) float values_[(depth + 1) * pitch + section_edge];
-  Planes planes_;
+  std::array<float*, section_edge + 2> planes_;
 };
 
 /// Calls `finish(i, sum of link x_j)` for each packed vector of one color in plane z. `other` is the other color.
 template <class Finish>
-HWY_INLINE void for_each_pull(const Links& links, Window& other, int z, int color, Finish finish) {
+HWY_INLINE void for_each_pull(const Links& links, Window& other, int z, int color, Lookahead& ahead, Finish finish) {
   using Shift = Shifter<float>;
   const Packing packing(z, color);
   const float* along_x = links.inner[0].data() + z * face_voxels;
@@ -69,10 +69,15 @@ HWY_INLINE void for_each_pull(const Links& links, Window& other, int z, int colo
   // pair any link will do, since it meets the window's zeros.
   const int even_away = packing.even_row - packing.odd_row;
 
+  const std::array pieces{ahead.take(), ahead.take()};
+
   auto handed_on = splat(0.0F);
 #pragma GCC unroll 8
   for (int i = 0; i < packed_voxels; i += lanes<float>) {
     const int pair = Packing::pair_of(i);
+    if (i % section_edge == 0) {
+      for (const std::byte* piece : pieces) Lookahead::fetch(piece, i / 8, 2);
+    }
     const auto center = load(level + i);
     // The last link of a row is 0, so nothing is handed from one row to the next.
     const auto rotated = Shift::rotate_up(packing.pick_other(along_x + pair) * center);
@@ -125,7 +130,7 @@ class Sweeper {
     const float* inverse = visit_.inverse + z * face_voxels;
     const float* b = rhs(color, z);
     float* x = x_[color][z];
-    for_each_pull(*visit_.links, x_[1 - color], z, color, [&](int i, Vector<float> pull) HWY_ATTR {
+    for_each_pull(*visit_.links, x_[1 - color], z, color, ahead(), [&](int i, Vector<float> pull) HWY_ATTR {
       const auto value = (load(b + i) + pull) * packing.pick(inverse + Packing::pair_of(i));
       if (change != nullptr) store(value - load(x + i), change + i);
       store(value, x + i);
@@ -136,7 +141,7 @@ class Sweeper {
   /// change of black pulls on red, and no large terms cancel in it.
   HWY_INLINE void restrict_residual(int z, Window& black_change) {
     const Tag<float> d;
-    for_each_pull(*visit_.links, black_change, z, red,
+    for_each_pull(*visit_.links, black_change, z, red, ahead(),
                   [&](int i, Vector<float> pull) HWY_ATTR { store(pull, plane_ + i); });
     float* cells = visit_.coarse->data() + z / 2 * packed_voxels / 2;
     for (int i = 0; i < packed_voxels / 2; i += lanes<float>) {
@@ -192,7 +197,8 @@ class Sweeper {
     for (int i = 0; i < count; i += lanes<float>) store(load(from + i), to + i);
   }
 
-  HWY_INLINE float* rhs(int color, int z) { return rhs_[color][z % 8]; }
+  HWY_INLINE Lookahead& ahead() { return visit_.ahead != nullptr ? *visit_.ahead : nothing_ahead_; }
+  HWY_INLINE float* rhs(int color, int z) { return rhs_[color][z & 7]; }
 
   HWY_INLINE void add_flow(int face, int spot, int count, float* to) const {
     if (visit_.beyond[face] == nullptr) return;
@@ -221,6 +227,7 @@ class Sweeper {
   }
 
   const Visit visit_;
+  Lookahead nothing_ahead_;
   Window x_[2];
   alignas(64) float rhs_[2][8][packed_voxels];
   alignas(64) float plane_[face_voxels];

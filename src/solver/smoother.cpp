@@ -65,6 +65,22 @@ Visit Smoother<Real>::visit_of(int slot, bool has_coarser) {
 }
 
 template <class Real>
+void Smoother<Real>::look_ahead(int slot, const Field<Real>& b, bool reads_beyond, Lookahead& ahead) const {
+  if (slot < 0) return;
+  const Work& work = work_[slot];
+  planes(slot).look_ahead(b[slot], ahead);
+  planes(slot).look_ahead(work.inverse, ahead);
+  planes(slot).look_ahead(rows_[slot], ahead);
+  if (reads_beyond) {
+    ahead.add(&rows_[slot].outer, 1);
+    for (const float* beyond : states_[slot].beyond) ahead.add(beyond, beyond != nullptr ? face_voxels : 0);
+  }
+  ahead.add(&work.coarse, 1);
+  ahead.add(&work.faces, 1);
+  planes(slot).look_ahead(work.x, ahead);
+}
+
+template <class Real>
 void Smoother<Real>::share_faces(Color& color) {
   color.exchange.start(comm_, [&](int slot, int face, FloatFace& values) { values = work_[slot].faces[face]; });
 }
@@ -72,26 +88,32 @@ void Smoother<Real>::share_faces(Color& color) {
 template <class Real>
 template <class Job>
 void Smoother<Real>::for_color(Color& color, bool share, Job&& job) {
-  for (const int slot : color.border) job(slot);
+  const auto work_through = [&](const std::vector<int>& slots) {
+    for (std::size_t i = 0; i < slots.size(); ++i) job(slots[i], i + 1 < slots.size() ? slots[i + 1] : -1);
+  };
+  work_through(color.border);
   if (share) share_faces(color);
-  for (const int slot : color.interior) job(slot);
+  work_through(color.interior);
   color.exchange.wait();
 }
 
 template <class Real>
 void Smoother<Real>::descend(const Field<Real>& b, Real scale, bool has_coarser) {
-  const auto kernel = kernels_.of<Real>().descend;
-  for_color(red_, true, [&](int slot) {
+  const auto sweep = [&](int slot, int next, bool reads_beyond) {
+    Lookahead ahead;
+    look_ahead(next, b, reads_beyond, ahead);
     Visit visit = visit_of(slot, has_coarser);
-    visit.beyond = {};
-    kernel(visit, b[slot].data(), scale);
-  });
-  for_color(black_, has_coarser, [&](int slot) { kernel(visit_of(slot, has_coarser), b[slot].data(), scale); });
+    visit.ahead = &ahead;
+    if (!reads_beyond) visit.beyond = {};
+    kernels_.of<Real>().descend(visit, b[slot].data(), scale);
+  };
+  for_color(red_, true, [&](int slot, int next) { sweep(slot, next, false); });
+  for_color(black_, has_coarser, [&](int slot, int next) { sweep(slot, next, true); });
   if (!has_coarser) return;
 
   // The red blocks took their residual while black was still 0.
-  for_color(red_, false, [&](int slot) {
-    for (int face = 0; face < face_count; ++face) {
+  for_color(red_, false, [&](int slot, int) {
+ for (int face = 0; face < face_count; ++face) {
       const float* beyond = states_[slot].beyond[face];
       if (beyond != nullptr) restrict_face(rows_[slot].outer[face], beyond, face, work_[slot].coarse);
     }
@@ -102,28 +124,31 @@ template <class Real>
 void Smoother<Real>::ascend(const Field<Real>& b, Real scale, bool has_coarser, ExactSum* product) {
   // The black blocks go first, and must see the red ones corrected.
   if (has_coarser) {
-    for_color(red_, true, [&](int slot) {
-      Work& work = work_[slot];
+    for_color(red_, true, [&](int slot, int) {
+ Work& work = work_[slot];
       for (int face = 0; face < face_count; ++face) {
         if (states_[slot].beyond[face] != nullptr) prolong_face(work.coarse, face, work.faces[face]);
       }
     });
   }
 
-  const auto sweep = [&](int slot, bool publish) {
+  const auto sweep = [&](int slot, int next, bool publish) {
+    Lookahead ahead;
+    look_ahead(next, b, true, ahead);
     Visit visit = visit_of(slot, has_coarser);
+    visit.ahead = &ahead;
     if (!publish) visit.faces = nullptr;
     const double part = kernels_.of<Real>().ascend(visit, b[slot].data(), scale);
     if (product != nullptr) product->add(part);
   };
-  for_color(black_, true, [&](int slot) { sweep(slot, true); });
+  for_color(black_, true, [&](int slot, int next) { sweep(slot, next, true); });
   // Only `multiply_add` reads the last faces of red.
-  for_color(red_, false, [&](int slot) { sweep(slot, std::is_same_v<Real, float>); });
+  for_color(red_, false, [&](int slot, int next) { sweep(slot, next, std::is_same_v<Real, float>); });
 }
 
 template <class Real>
 void Smoother<Real>::multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float> {
-  const auto multiply = [&](int slot) {
+  const auto multiply = [&](int slot, int) {
     Stencil<float> stencil{.rows = &rows_[slot], .planes = planes(slot), .x = work_[slot].x.data()};
     for (int face = 0; face < face_count; ++face) {
       if (const float* beyond = states_[slot].beyond[face]) stencil.beyond[face] = {beyond};

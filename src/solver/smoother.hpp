@@ -64,8 +64,9 @@ class Smoother {
   };
 
   [[nodiscard]] Visit visit_of(int slot, bool has_coarser);
+  void look_ahead(int slot, const Field<Real>& b, bool reads_beyond, Lookahead& ahead) const;
   void share_faces(Color& color);
-  /// Does `job` on each block of a color. With `share`, their faces travel while the interior is worked on.
+  /// Calls `job(slot, the next slot or -1)` for each block of a color. With `share`, their faces travel while the interior is worked on.
   template <class Job>
   void for_color(Color& color, bool share, Job&& job);
 
