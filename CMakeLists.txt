@@ -17,6 +17,11 @@ include(cmake/component.cmake)
 include(cmake/python.cmake)
 
 add_subdirectory(src)
+include(cmake/library.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(VOXHEAT_TESTS)
   enable_testing()

@@ -27,11 +27,11 @@ lint_python() {
   /usr/bin/python3 -m mypy
 }
 
-# clang-tidy spends its time on library headers, so it reads a unity build, which includes them once for each folder.
+# clang-tidy spends its time on library headers, so it gains much from the preset's unity build.
 lint_tidy() (
   build=$(mktemp -d build-lint.XXXXXX)
   trap 'rm -rf "$build"' EXIT
-  cmake --preset release -B "$build" -DCMAKE_UNITY_BUILD=ON -DVOXHEAT_TESTS=ON --log-level=WARNING >/dev/null
+  cmake --preset release -B "$build" -DVOXHEAT_TESTS=ON --log-level=WARNING >/dev/null
   # The unit of src/solver lies in src/CMakeFiles/voxheat_solver.dir.
   run-clang-tidy -p "$build" -j "$(nproc)" -quiet -extra-arg=-fno-caret-diagnostics "${@//\//.*}"
 )

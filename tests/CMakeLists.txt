@@ -31,11 +31,12 @@ function(voxheat_unit_tests name)
 endfunction()
 
 # The pytest files of one folder. They find the program in $VOXHEAT, and can import the Python package.
+# Further arguments are a command to run pytest under.
 function(voxheat_python_tests name)
-  add_test(NAME ${name} COMMAND ${VOXHEAT_PYTHON} -B -m pytest -v ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  add_test(NAME ${name} COMMAND ${ARGN} ${VOXHEAT_PYTHON} -B -m pytest -v ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   set(environment ${test_environment} VOXHEAT=${PROJECT_BINARY_DIR}/voxheat PYTHONPATH=${PROJECT_SOURCE_DIR}/postprocess)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS 2 TIMEOUT 900
-                                          SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in")
+                                          SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in")
 endfunction()
 
 voxheat_unit_tests(geometry 1)
@@ -46,6 +47,15 @@ voxheat_unit_tests(heat 1 2 3)
 voxheat_unit_tests(bodies 1 2 3)
 voxheat_unit_tests(simulation 1 2 3)
 voxheat_unit_tests(input 1)
+voxheat_python_tests(validation)
+voxheat_python_tests(postprocess)
+voxheat_python_tests(slurm ${CMAKE_CURRENT_SOURCE_DIR}/slurm/with-slurm.sh)
+voxheat_python_tests(install)
+
+# tests/install builds and runs the example as a project of its own. It is named here for clang-tidy's sake.
+add_executable(game_loop EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/game-loop/main.cpp)
+target_link_libraries(game_loop PRIVATE voxheat::voxheat)
+
 add_subdirectory(fuzz)
 
 add_subdirectory(benchmarks)

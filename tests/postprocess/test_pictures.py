@@ -1,0 +1,42 @@
+"""Pictures rendered by the real ParaView."""
+import shutil
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+pytestmark = pytest.mark.skipif(not shutil.which("pvpython"), reason="ParaView is not installed")
+
+FROM_ABOVE = ["--view", -90, 90, "--size", 400, 400]
+
+
+def pixels(path):
+    """Masks of the green and the magenta pixels, left of the legend."""
+    red, green, blue = np.moveaxis(imread(path)[:, :340, :3], 2, 0)
+    return (green > 0.3) & (red < 0.1) & (blue < 0.1), (red > 0.25) & (green < 0.08) & (blue > 0.1)
+
+
+def test_a_film_shows_the_solid_voxels_and_the_moving_body(block, post, tmp_path):
+    done = post("film", block.folder, "-o", tmp_path, "--above", 400, "--tint", "stone=00ff00", *FROM_ABOVE)
+    assert done.returncode == 0, done.stderr
+    first, _, last = sorted(tmp_path.glob("frame_*.png"))
+    stone, ball = pixels(first)
+    rows, columns = np.nonzero(stone)
+    # The solid is 37 m by 32 m. With its void it would be 37 by 40, and with its sections' padding 48 by 32.
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(37 / 32, rel=0.05)
+    pixels_per_meter = np.ptp(columns) / 37
+    moved = np.nonzero(pixels(last)[1])[1].mean() - np.nonzero(ball)[1].mean()
+    assert moved / pixels_per_meter == pytest.approx(4, rel=0.2)
+
+
+def test_a_hidden_material_is_left_out(block, post, tmp_path):
+    (tmp_path / "options").write_text("# A comment\n--hide stone --above 400 --tint 'stone=00ff00'\n")
+    done = post("picture", block.folder, "-o", tmp_path / "a.png", f"@{tmp_path}/options", *FROM_ABOVE)
+    assert done.returncode == 0, done.stderr
+    stone, ball = pixels(tmp_path / "a.png")
+    assert ball.any() and not stone.any()
+
+
+def test_an_unknown_material_gets_a_message(block, post):
+    done = post("picture", block.folder, "--hide", "granite")
+    assert done.returncode == 2 and "no material 'granite'; choose among stone" in done.stdout + done.stderr

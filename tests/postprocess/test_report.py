@@ -1,0 +1,64 @@
+"""Plots and the HTML report."""
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from voxheat import plots
+from voxheat.report import html_report
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.texts = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_a_slice_shows_its_plane_the_right_way_up(block):
+    image, = plots.slice_plot(block, axis=1, position=7, time=0).axes[0].images
+    assert list(image.get_extent()) == [-5, 32, 10, 19] and image.origin == "lower"
+    assert np.argwhere(image.get_array() == 900).tolist() == [[4, 17]]
+
+
+def test_curves_keep_their_names_and_values(block):
+    axes, = plots.probe_plot(block, block.history()).axes
+    (name, value), = block.summary["probes"].items()
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == [name, "ball"]
+    assert axes.lines[0].get_ydata()[-1] == value
+
+
+def test_users_text_stays_text(block):
+    page = Page(html_report(block))
+    assert not page.tags & {"script", "b", "i"}
+    assert all(link.startswith("data:image/png;base64,") for link in page.links)
+    summary = block.summary
+    assert summary["warnings"]
+    for text in (block.case["title"], block.case_text, *summary["probes"], *summary["materials"], *summary["warnings"]):
+        assert text in page.texts
+
+
+@pytest.mark.parametrize("name, images", [("block", 6), ("planet", 5), ("steady_bar", 1), ("bodies_alone", 3)])
+def test_every_kind_of_run_gets_a_report(request, post, name, images):
+    run = request.getfixturevalue(name)
+    assert post("report", run.folder).returncode == 0
+    page = Page((run.folder / "report.html").read_text())
+    assert len(page.links) == images and run.summary["digest"] in page.texts
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["slice", "z=99"], "give a value from 10 to 19"),
+    (["slice", "w"], "invalid plane"),
+    (["plot", "pool"], "no column that starts with pool."),
+    (["report", "--picture", "absent.png"], "absent.png"),
+])
+def test_a_bad_request_gets_a_message(block, post, arguments, message):
+    done = post(arguments[0], block.folder, *arguments[1:])
+    assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
