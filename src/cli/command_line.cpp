@@ -84,7 +84,9 @@ void add_conductivity(CLI::App& program, CommandLine& line) {
       ->type_name("VALUES=K")
       ->allow_extra_args(false);
   const auto choice = [&](const char* name, const char* help, const std::vector<std::string>& words, auto take) {
-    command.add_option_function<std::string>(name, take, help)->check(CLI::IsMember(words))->type_name("");
+    command.add_option_function<std::string>(name, take, help)
+        ->check(CLI::IsMember(words).description(""))
+        ->type_name(fmt::format("{}", fmt::join(words, "|")));
   };
   choice("--axis", "Default: all", {"x", "y", "z", "all"},
          [request](const std::string& axis) { request->axes = axis == "all" ? "xyz" : axis; });

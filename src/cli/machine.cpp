@@ -65,9 +65,6 @@ fs::path output_of(int process) {
 }  // namespace
 
 void tune_mpi() {
-  // We use no shared file pointer, and its semaphores would outlive a killed run.
-  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
-
   const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
   if (std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}, is_set)) return;
   // A process that no launcher started needs neither a daemon nor a search for networks.

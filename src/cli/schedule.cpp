@@ -14,7 +14,7 @@
 namespace voxheat {
 namespace {
 
-/// In steps: an end this near to a step's end is that end.
+/// In steps: an end this near to a step's end is that end, as is one within rounding.
 constexpr double step_slack = 1e-9;
 
 std::atomic<bool> stop_requested = false;
@@ -27,7 +27,10 @@ std::string time_text(const Time& time) {
   return fmt::format("{} of {:g} s, to {:g} s", counted(steps, "step"), time.step, time.end);
 }
 
-std::int64_t whole_steps(const Time& time) { return static_cast<std::int64_t>(time.end / time.step + step_slack); }
+std::int64_t whole_steps(const Time& time) {
+  const double steps = time.end / time.step;
+  return static_cast<std::int64_t>(steps + std::max(step_slack, 0x1p-50 * steps));
+}
 
 bool reaches_multiple(const Time& time, std::optional<double> every, double before, double now) {
   const auto multiples = [&](double seconds) { return std::floor((seconds + 1e-6 * time.step) / *every); };

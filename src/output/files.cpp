@@ -24,7 +24,6 @@ void fail_to_write(const fs::path& path, int error) {
 }
 
 OutputFile::OutputFile(fs::path path, Mode mode) : path_(std::move(path)) {
-  // A new inode, in case a rank of a killed run is still writing to the old one.
   if (mode == Mode::create) ::unlink(path_.c_str());
   const int creation = mode == Mode::create ? O_CREAT | O_EXCL : 0;
   descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | creation, 0666);

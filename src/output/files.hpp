@@ -38,12 +38,15 @@ class Draft {
  public:
   static constexpr std::string_view suffix = ".part";
 
-  explicit Draft(std::filesystem::path target) : target_(std::move(target)), path_(path_for(target_)) {}
+  explicit Draft(std::filesystem::path target, std::string_view tag = "")
+      : target_(std::move(target)), path_(path_for(target_, tag)) {}
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  [[nodiscard]] static std::filesystem::path path_for(std::filesystem::path target) { return target += suffix; }
+  [[nodiscard]] static std::filesystem::path path_for(std::filesystem::path target, std::string_view tag = "") {
+    return (target += suffix) += tag;
+  }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   void publish();
 

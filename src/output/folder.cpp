@@ -27,6 +27,20 @@ bool is_there(const fs::path& path) {
   return fs::exists(path, unreadable);
 }
 
+/// The files whose names start with the prefix and a step.
+std::vector<std::pair<std::int64_t, fs::path>> numbered_files(const fs::path& folder) {
+  std::vector<std::pair<std::int64_t, fs::path>> found;
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(folder, no_folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(step_prefix)) continue;
+    std::int64_t step = -1;
+    std::from_chars(name.data() + step_prefix.size(), name.data() + name.size(), step);
+    if (step >= 0) found.emplace_back(step, entry.path());
+  }
+  return found;
+}
+
 }  // namespace
 
 std::string StepFiles::name(std::int64_t step) const {
@@ -35,24 +49,18 @@ std::string StepFiles::name(std::int64_t step) const {
 
 std::vector<std::int64_t> StepFiles::steps() const {
   std::vector<std::int64_t> found;
-  std::error_code no_folder;
-  for (const auto& entry : fs::directory_iterator(folder(), no_folder)) {
-    const std::string file = entry.path().filename();
-    if (!file.starts_with(step_prefix)) continue;
-    std::int64_t step = -1;
-    std::from_chars(file.data() + step_prefix.size(), file.data() + file.size(), step);
-    if (step >= 0 && path(step).filename() == file) found.push_back(step);
+  for (const auto& [step, file] : numbered_files(folder())) {
+    if (file == path(step)) found.push_back(step);
   }
   std::ranges::sort(found);
   return found;
 }
 
 void StepFiles::remove_after(std::int64_t step) const {
-  for (const std::int64_t other : steps()) {
-    if (other > step) remove_file(path(other));
+  for (const auto& [other, file] : numbered_files(folder())) {
+    const bool is_draft = file.string().starts_with(Draft::path_for(path(other)).string());
+    if (is_draft || (other > step && file == path(other))) remove_file(file);
   }
-  const StepFiles drafts{root, subfolder, Draft::path_for(extension)};
-  for (const std::int64_t other : drafts.steps()) remove_file(drafts.path(other));
 }
 
 OutputFolder::~OutputFolder() {

@@ -75,9 +75,10 @@ std::string file_image(const std::function<void(hid_t file)>& fill) {
   check(H5Fflush(file, H5F_SCOPE_GLOBAL));
   const ssize_t size = H5Fget_file_image(file, nullptr, 0);
   check(size);
-  std::string image(size, '\0');
-  check(H5Fget_file_image(file, image.data(), image.size()));
-  return image;
+  // The copy that H5Fget_file_image makes has a wrong checksum in HDF5 1.10, so read the driver's own memory.
+  void* memory = nullptr;
+  check(H5Fget_vfd_handle(file, access, &memory));
+  return {*static_cast<const char**>(memory), static_cast<std::size_t>(size)};
 }
 
 Handle open_to_read(const std::filesystem::path& path) {

@@ -61,33 +61,37 @@ std::string history_header(const Case& description, const Readings& readings) {
   return line;
 }
 
+/// Of the header and the whole rows up to `time`; 0 without a whole header.
+std::uint64_t bytes_up_to(double time, const std::filesystem::path& path, const std::string& header) {
+  std::ifstream file(path, std::ios::binary);
+  std::string line;
+  const auto next_whole_line = [&] { return std::getline(file, line) && !file.eof(); };
+  if (!next_whole_line()) return 0;
+  if (line + '\n' != header) {
+    throw RunError(path.string() + ": its columns are not those of this case; move it away, then --resume");
+  }
+  std::uint64_t bytes = header.size();
+  for (; next_whole_line(); bytes += line.size() + 1) {
+    double row_time = std::numeric_limits<double>::infinity();
+    std::from_chars(line.data(), line.data() + line.size(), row_time);
+    if (row_time > time) break;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 History::History(const std::filesystem::path& path, const Case& description, const Readings& readings, double time)
     : case_(description),
       line_(history_header(description, readings)),
-      kept_(measure(path, line_, time + 1e-6 * description.time.step)),
-      file_(path, kept_.bytes == 0 ? OutputFile::Mode::create : OutputFile::Mode::extend),
-      bytes_(kept_.bytes == 0 ? line_.size() : kept_.bytes) {
-  kept_.bytes == 0 ? file_.append(line_) : file_.cut_to(kept_.bytes);
-}
-
-History::Kept History::measure(const std::filesystem::path& path, const std::string& header, double time) {
-  std::ifstream file(path, std::ios::binary);
-  std::string line;
-  const auto next_whole_line = [&] { return std::getline(file, line) && !file.eof(); };
-  if (!next_whole_line()) return {};
-  if (line + '\n' != header) {
-    throw RunError(path.string() + ": its columns are not those of this case; move it away, then --resume");
+      bytes_(bytes_up_to(time + 1e-6 * description.time.step, path, line_)),
+      file_(path, bytes_ == 0 ? OutputFile::Mode::create : OutputFile::Mode::extend) {
+  if (bytes_ > 0) {
+    file_.cut_to(bytes_);
+  } else {
+    file_.append(line_);
+    bytes_ = line_.size();
   }
-  Kept kept{0, header.size()};
-  while (next_whole_line()) {
-    double row_time = std::numeric_limits<double>::infinity();
-    std::from_chars(line.data(), line.data() + line.size(), row_time);
-    if (row_time > time) break;
-    kept = {kept.rows + 1, kept.bytes + line.size() + 1};
-  }
-  return kept;
 }
 
 void History::append(double time, const StepReport& step, const Readings& readings) {

@@ -16,24 +16,14 @@ class History {
   /// Keeps the file's rows up to `time`, and drops the rest. `readings` shows which columns there are.
   History(const std::filesystem::path& path, const Case& description, const Readings& readings, double time);
 
-  /// How many rows were kept.
-  [[nodiscard]] std::int64_t kept_rows() const { return kept_.rows; }
   void append(double time, const StepReport& step, const Readings& readings);
   void sync() { file_.sync(); }
 
  private:
-  struct Kept {
-    std::int64_t rows = 0;
-    std::uint64_t bytes = 0;
-  };
-
-  [[nodiscard]] static Kept measure(const std::filesystem::path& path, const std::string& header, double time);
-
   const Case& case_;
   std::string line_;
-  Kept kept_;
+  std::uint64_t bytes_;  ///< Of the whole lines in the file.
   OutputFile file_;
-  std::uint64_t bytes_ = 0;  ///< Of the whole lines in the file.
 };
 
 }  // namespace voxheat

@@ -1,6 +1,7 @@
 #include "output/shared_file.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "output/units.hpp"
 #include "voxheat/errors.hpp"
@@ -15,6 +16,12 @@ void write_stamp(hid_t file, const Stamp& stamp, std::int32_t ranks) {
   hdf5::write_attribute(file, "step", NumberType::i64, hdf5::bytes_of(stamp.step));
   hdf5::write_attribute(file, "time", NumberType::f64, hdf5::bytes_of(stamp.time));
   hdf5::write_text(file, "case", stamp.case_text);
+}
+
+/// Open MPI names a semaphore of the whole node after the last part of a file's name. Without a tag we would share it
+/// with other users' runs, and with killed ones.
+std::string tag_of_run(const Comm& comm) {
+  return fmt::format("-{}", comm.sum(std::int64_t{comm.is_root() ? getpid() : 0}));
 }
 
 std::uint64_t room_for(std::span<const SharedFile::Dataset> datasets) {
@@ -35,26 +42,26 @@ Share Share::of(const Comm& comm, std::size_t rows) {
 // means, at its full length, and HDF5 only ever writes into space that is already ours.
 SharedFile::SharedFile(const Comm& comm, std::filesystem::path path, const Stamp& stamp,
                        const std::function<void(hid_t file)>& write_header, std::span<const Dataset> datasets)
-    : comm_(comm), path_(std::move(path)) {
+    : comm_(comm), path_(std::move(path)), draft_tag_(tag_of_run(comm)) {
   comm_.on_root([&] {
     const std::string header = hdf5::file_image([&](hid_t file) {
       write_stamp(file, stamp, comm_.size());
       write_header(file);
     });
     make_folder(path_.parent_path());
-    OutputFile file(draft_.emplace(path_).path(), OutputFile::Mode::create);
+    OutputFile file(draft_.emplace(path_, draft_tag_).path(), OutputFile::Mode::create);
     file.append(header);
     file.reserve(header.size() + room_for(datasets));
     file.close();
   });
-  comm_.together([&] { OutputFile(Draft::path_for(path_), OutputFile::Mode::extend).close(); });
+  comm_.together([&] { OutputFile(Draft::path_for(path_, draft_tag_), OutputFile::Mode::extend).close(); });
 
   attempt([&] {
     transfer_ = hdf5::Handle(H5Pcreate(H5P_DATASET_XFER));
     hdf5::check(H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE));
     const hdf5::Handle access = hdf5::file_access();
     hdf5::check(H5Pset_fapl_mpio(access, comm_.handle(), MPI_INFO_NULL));
-    file_ = hdf5::Handle(H5Fopen(Draft::path_for(path_).c_str(), H5F_ACC_RDWR, access));
+    file_ = hdf5::Handle(H5Fopen(Draft::path_for(path_, draft_tag_).c_str(), H5F_ACC_RDWR, access));
   });
   for (const Dataset& dataset : datasets) {
     attempt([&] {
@@ -74,7 +81,7 @@ void SharedFile::publish(Sync sync) {
   cursors_.clear();
   attempt([&] { file_.close(); });
   // Each node has its own cache of what it wrote.
-  if (sync == Sync::yes) comm_.together([&] { sync_path(Draft::path_for(path_)); });
+  if (sync == Sync::yes) comm_.together([&] { sync_path(Draft::path_for(path_, draft_tag_)); });
   comm_.on_root([&] {
     draft_->publish();
     if (sync == Sync::yes) sync_path(path_.parent_path());

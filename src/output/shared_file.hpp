@@ -53,6 +53,7 @@ class SharedFile {
 
   const Comm& comm_;
   std::filesystem::path path_;
+  std::string draft_tag_;
   std::optional<Draft> draft_;  ///< On the root.
   hdf5::Handle transfer_;
   hdf5::Handle file_;
