@@ -12,11 +12,16 @@ set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 # Parsing the command line takes no time to run, and long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(voxheat ${sources} ${embedded})
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources main.cpp command_line.cpp)
+add_library(voxheat_cli STATIC ${sources} ${embedded})
+voxheat_compile_options(voxheat_cli)
+target_link_libraries(voxheat_cli PUBLIC voxheat_output voxheat_input)
+
+add_executable(voxheat main.cpp command_line.cpp)
 voxheat_compile_options(voxheat)
-target_link_libraries(voxheat PRIVATE voxheat_output voxheat_input CLI11::CLI11)
-set_target_properties(voxheat PROPERTIES OUTPUT_NAME voxheat RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(voxheat PRIVATE voxheat_cli CLI11::CLI11)
+set_target_properties(voxheat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(TARGET voxheat_catalyst)
   add_dependencies(voxheat voxheat_catalyst)
 endif()

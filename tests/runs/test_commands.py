@@ -1,0 +1,118 @@
+"""The command line: what it prints, and what it refuses."""
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import HERE, SLAB, WORKSHOP, Output, command, contents, copy_of_workshop, sets, voxheat
+
+INPUTS = HERE.parents[1] / "inputs"
+
+
+def test_version_is_printed_once_and_is_that_of_the_results(unbroken: Output) -> None:
+    assert voxheat("--version", ranks=3).stdout == f"voxheat {unbroken.summary['version']}\n"
+
+
+@pytest.mark.parametrize("words", [[], ["run"], ["check"], ["conductivity"], ["new"]])
+def test_help_has_examples(words: list[str]) -> None:
+    assert f"voxheat {''.join(words)}" in voxheat(*words, "--help").stdout.split("Example")[1]
+
+
+def test_keys_prints_the_page_of_the_manual() -> None:
+    assert voxheat("keys").stdout == (HERE.parents[1] / "docs/case-file.md").read_text()
+
+
+def test_check_measures_the_case_and_writes_nothing(tmp_path: Path) -> None:
+    done = voxheat("check", SLAB, *sets("material.spare.conductivity=1"), ranks=2, cwd=tmp_path)
+    for line in ("material brick: 1800 voxels", "boundary hot: 5.4 m2", "awake at the start: 4", "Memory needed"):
+        assert done.stdout.count(line) == 1
+    assert "spare" in done.stdout.split("warning: ")[1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_run_gives_the_warnings_of_check_even_when_quiet(out: Output) -> None:
+    unused = sets("material.spare.conductivity=1")
+    warning = voxheat("check", SLAB, *unused).stdout.splitlines()[-1]
+    done = voxheat("run", SLAB, *unused, "-o", out.path, "--quiet", ranks=2)
+    assert (done.stdout, done.stderr) == ("", warning + "\n")
+    assert out.summary["warnings"] == [warning.removeprefix("warning: ")]
+
+
+@pytest.mark.parametrize("words, ranks, message", [
+    (["rum", SLAB], 1, 'did you mean "run"'),
+    (["run"], 2, "see voxheat run --help"),
+    (["run", "nowhere.toml"], 3, "nowhere.toml"),
+    (["run", SLAB, "--resume", "--overwrite"], 1, "excludes"),
+    (["run", SLAB, "--max-wall", "2h"], 1, "D-HH:MM:SS"),
+    (["run", SLAB, "--set", "world.spaceing=1"], 3, 'did you mean "spacing"'),
+    (["run", SLAB, "--set", "material.brick.conductivity=-1"], 2, "material.brick.conductivity"),
+    (["run", SLAB, "--set", "probe.quarter.at=[9, 9, 9]"], 3, "quarter"),
+    (["run", SLAB, "--set", "world.size=[100000, 100000, 100000]"], 2, "memory"),
+    (["run", SLAB, "-o", SLAB], 2, "not a folder"),
+])
+def test_bad_input_gets_one_message_and_writes_nothing(tmp_path: Path, words: list[str], ranks: int,
+                                                       message: str) -> None:
+    done = voxheat(*words, ranks=ranks, status=2, cwd=tmp_path)
+    assert sum(message in line for line in done.stderr.splitlines()) == 1, done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_folder_of_the_input_is_refused(tmp_path: Path) -> None:
+    case = copy_of_workshop(tmp_path)
+    before = contents(tmp_path)
+    assert "holds the input" in voxheat("run", case.name, "-o", ".", "--overwrite", status=2, cwd=tmp_path).stderr
+    assert contents(tmp_path) == before
+
+
+def test_overwrite_is_needed_and_removes_only_our_files(tmp_path: Path) -> None:
+    voxheat("run", WORKSHOP, *sets("time.end=0.3", "checkpoint.every=0.1"), cwd=tmp_path)
+    folder = tmp_path / "results/workshop"
+    theirs = [folder / "notes.txt", folder / "fields/step_000000001.png", folder / "checkpoint/keep.h5"]
+    for file in theirs:
+        file.write_text("mine")
+    before = contents(folder)
+
+    assert "--overwrite" in voxheat("run", WORKSHOP, status=2, cwd=tmp_path).stderr
+    voxheat("run", WORKSHOP, "--overwrite", *sets("probe.middle.at=[9, 9, 9]"), status=2, cwd=tmp_path)
+    assert contents(folder) == before
+
+    voxheat("run", SLAB, "-o", folder, "--overwrite", *sets("output.fields=false"))
+    ours = [folder / name for name in ("summary.json", "history.csv", "case.toml", "fingerprint.json", ".lock")]
+    assert set(contents(folder)) == {*theirs, *ours}
+    assert len(Output(folder).history) == 1
+
+
+@pytest.mark.parametrize("name", sorted(case.stem for case in INPUTS.glob("*.toml")))
+def test_new_writes_a_case_that_stands_alone(tmp_path: Path, name: str) -> None:
+    voxheat("new", name, cwd=tmp_path)
+    for file, content in contents(tmp_path).items():
+        assert content == (INPUTS / file.name).read_bytes()
+    assert "warning" not in voxheat("check", f"{name}.toml", cwd=tmp_path).stdout
+
+
+def test_new_lists_suggests_and_never_overwrites(tmp_path: Path) -> None:
+    assert "block-world" in voxheat("new").stdout
+    assert 'did you mean "block-world"' in voxheat("new", "blockworld", status=2, cwd=tmp_path).stderr
+    mine = tmp_path / "laser-track-path.txt"
+    mine.write_text("mine")
+    assert str(mine) in voxheat("new", "laser-track", "-o", tmp_path, status=2).stderr
+    assert contents(tmp_path) == {mine: b"mine"}
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_only_a_terminal_gets_the_progress_bar(out: Output, ranks: int) -> None:
+    words = ["run", WORKSHOP, "-o", out.path, "--overwrite", *sets("time.end=0.5")]
+    assert "\x1b" not in voxheat(*words, ranks=ranks).stdout
+
+    screen, terminal = pty.openpty()
+    subprocess.run(command(*words, ranks=ranks), stdin=subprocess.DEVNULL, stdout=terminal, check=True)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(terminal)
+    os.close(screen)
+    assert "\r[" in shown and "%  t = " in shown
+
+
+def test_petsc_options_reach_the_solver(out: Output) -> None:
+    done = voxheat("run", SLAB, "-o", out.path, *sets("solver.matrix=aij"), "--", "-pc_type", "gamg", "-ksp_view")
+    assert "type: gamg" in done.stdout

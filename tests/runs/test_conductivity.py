@@ -1,0 +1,91 @@
+"""voxheat conductivity, on images whose answer is known."""
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import tifffile
+from harness import SLAB, Output, contents, voxheat
+
+
+def save(folder: Path, voxels: Any) -> Path:
+    """`voxels` is indexed [z, y, x]."""
+    tifffile.imwrite(folder / "image.tiff", voxels.astype(np.uint8), photometric="minisblack")
+    return folder / "image.tiff"
+
+
+def measure(image: Path, *phases: str, ranks: int = 1) -> Any:
+    options = [word for phase in phases for word in ("--phase", phase)]
+    return json.loads(voxheat("conductivity", *options, image, "--json", ranks=ranks).stdout)
+
+
+@pytest.fixture
+def layers(tmp_path: Path) -> Path:
+    """A quarter is 200, in layers across z. The rest is 10 and 11."""
+    voxels = np.full((24, 19, 35), 10)
+    voxels[:, :, ::2] = 11
+    voxels[::4] = 200
+    return save(tmp_path, voxels)
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+def test_layers_add_in_parallel_and_in_series(layers: Path, ranks: int) -> None:
+    result = measure(layers, "0-89=2", "200=10", "255=7", ranks=ranks)
+    assert (result["voxels"], result["sides"]) == ([35, 19, 24], "insulated")
+    assert result["fractions"] == {"0-89": 0.75, "200": 0.25, "255": 0}
+    for axis, expected in {"x": 4, "y": 4, "z": 2.5}.items():
+        found = result["axes"][axis]
+        assert (found["conductivity"], found["tortuosity"]) == pytest.approx((expected, 4 / expected))
+        assert found["flow_mismatch"] < 1e-6 and found["iterations"] > 0
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_dead_end_pores_conduct_nothing(tmp_path: Path, ranks: int) -> None:
+    voxels = np.zeros((20, 20, 40))
+    voxels[3:6, 3:6, :39] = 1  # From the hot face, almost to the cold one.
+    voxels[12:18, 12:18, 1:] = 1  # The other way.
+    voxels[8:10, 8:10, 10:30] = 1  # Closed.
+    voxels[:, 0, 20] = 1  # Through, along z.
+    axes = measure(save(tmp_path, voxels), "0=0", "1=5", ranks=ranks)["axes"]
+    assert [(axes[axis]["conductivity"], axes[axis]["tortuosity"]) for axis in "xy"] == [(0, None)] * 2
+    assert axes["z"]["conductivity"] == pytest.approx(5 / 800)
+
+
+def test_an_image_that_is_all_insulator(layers: Path) -> None:
+    assert voxheat("conductivity", layers, "--phase", "0-255=0").stdout.count("no path") == 3
+
+
+@pytest.mark.parametrize("options, message", [
+    ("--phase 10=1", "the values 10-11, 200, and no phase names 11, 200"),
+    ("", "the values 10-11, 200, and no phase names them"),
+    ("--phase 0-100=1 --phase 100-255=2", "100 is in both"),
+    ("--phase 0-255=-1", "not a conductivity"),
+    ("--phase 0-255=nan", "not a conductivity"),
+    ("--phase 0-255", "VALUES=K"),
+    ("--phase 0-255=1 --axis w", "--axis"),
+    ("--phase 0-255=1 --tolerance 0", "--tolerance"),
+])
+def test_bad_options_are_refused(layers: Path, out: Output, options: str, message: str) -> None:
+    done = voxheat("conductivity", layers, *options.split(), "--json", "-o", out.path, status=2)
+    assert message in done.stderr and done.stdout == ""
+    assert not out.path.exists()
+
+
+def test_an_image_that_is_cut_off_is_refused_once(layers: Path) -> None:
+    layers.write_bytes(layers.read_bytes()[:9000])
+    assert voxheat("conductivity", layers, "--phase", "0-255=1", ranks=3, status=2).stderr.count(layers.name) == 1
+
+
+def test_each_axis_is_a_time_of_the_field_files(layers: Path, out: Output) -> None:
+    words = ["conductivity", layers, "--phase", "0-255=3", "-o", out.path]
+    voxheat(*words, ranks=2)
+    for axis, length in enumerate([35, 19, 24]):
+        np.testing.assert_allclose(out.field("heat_flux", axis)[:24, :19, :35, axis], 3 / length, rtol=1e-4)
+    voxheat(*words, "--axis", "z")
+    assert [frame["time"] for frame in out.frames] == [2]
+
+    voxheat("run", SLAB, "-o", out.path, "--overwrite")
+    before = contents(out.path)
+    assert "holds a run" in voxheat(*words, status=2).stderr
+    assert contents(out.path) == before

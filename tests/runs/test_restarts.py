@@ -1,0 +1,221 @@
+"""However a run is cut off, --resume ends with the bits of an unbroken one."""
+import contextlib
+import gzip
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import (HERE, PATIENCE, WORKSHOP, Output, assert_same_run, command, contents, copy_of_workshop, sets,
+                     voxheat, wait_until)
+
+
+@contextlib.contextmanager
+def started(*words: object, ranks: int = 1) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command(*words, ranks=ranks), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def ranks_of(launcher: subprocess.Popen[bytes]) -> list[int]:
+    listed = subprocess.run(["ps", "-o", "pid=", "--ppid", str(launcher.pid)], capture_output=True)
+    return list(map(int, listed.stdout.split()))
+
+
+@pytest.fixture(scope="module")
+def half_run(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("half") / "out"
+    voxheat("run", WORKSHOP, "-o", folder, *sets("time.end=2", "checkpoint.every=0.4"), ranks=2)
+    return folder
+
+
+@pytest.fixture
+def half(half_run: Path, out: Output) -> Output:
+    """The workshop, finished at 2 s on two ranks."""
+    shutil.copytree(half_run, out.path)
+    return out
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_finished_run_is_extended_on_any_rank_count(half: Output, unbroken: Output, ranks: int) -> None:
+    assert [file.name for file in half.checkpoints] == ["step_000000016.h5", "step_000000020.h5"]
+    assert "from the checkpoint at 2 s" in voxheat("run", WORKSHOP, "-o", half.path, "--resume", ranks=ranks).stdout
+    assert_same_run(half, unbroken)
+
+    before = contents(half.path)
+    assert "finished already" in voxheat("run", WORKSHOP, "-o", half.path, "--resume").stdout
+    assert contents(half.path) == before
+
+
+@pytest.mark.parametrize("first", [["time.end=1.25", "checkpoint.every=1"], ["time.end=1.25"]])
+def test_extending_undoes_a_shortened_last_step(out: Output, unbroken: Output, first: list[str]) -> None:
+    voxheat("run", WORKSHOP, "-o", out.path, "--resume", *sets(*first))
+    voxheat("run", WORKSHOP, "-o", out.path, "--resume")
+    assert_same_run(out, unbroken)
+
+
+def test_compact_storage_and_peaks_survive_a_restart(tmp_path: Path, out: Output) -> None:
+    words = ["run", WORKSHOP, *sets("world.storage=compact", "output.arrays=['temperature', 'peak_time']"), "-o"]
+    whole = Output(tmp_path / "whole")
+    voxheat(*words, whole.path)
+    voxheat(*words, out.path, *sets("time.end=3", "checkpoint.every=3"), ranks=3)
+    voxheat(*words, out.path, "--resume", ranks=2)
+    assert_same_run(out, whole)
+    assert out.field("peak_time").tobytes() == whole.field("peak_time").tobytes()
+
+
+@pytest.mark.parametrize("target", ["launcher", "one rank"])
+def test_sigusr1_stops_with_a_checkpoint(out: Output, tmp_path: Path, target: str) -> None:
+    with started("run", WORKSHOP, "-o", out.path, *sets("time.end=1e6"), ranks=2) as run:
+        wait_until(lambda: out.steps_done > 2, run)
+        assert out.summary["status"] == "running"
+        os.kill(run.pid if target == "launcher" else ranks_of(run)[-1], signal.SIGUSR1)
+        assert run.wait(PATIENCE) == 75
+    steps = out.summary["steps"]
+    assert (out.summary["status"], len(out.history)) == ("stopped", steps)
+    assert [file.name for file in out.checkpoints] == [f"step_{steps:09}.h5"]
+
+    words = ["run", WORKSHOP, *sets(f"time.end={steps // 10 + 1}"), "--resume", "-o"]
+    voxheat(*words, out.path)
+    voxheat(*words, tmp_path / "whole")
+    assert_same_run(out, Output(tmp_path / "whole"))
+
+
+def test_the_wall_clock_brings_checkpoints_and_a_stop(out: Output) -> None:
+    voxheat("run", WORKSHOP, "-o", out.path, "--max-wall", "0-00:00:04", ranks=2, status=75,
+            *sets("time.end=1e6", "output.fields=false", "checkpoint.wall_every=0.001"))
+    assert out.summary["status"] == "stopped"
+    assert out.checkpoints[-1].name == f"step_{out.summary['steps']:09}.h5"
+    assert len(out.checkpoints) == min(2, out.summary["steps"])
+
+
+def test_two_runs_cannot_share_a_folder(out: Output) -> None:
+    words = ["run", WORKSHOP, "-o", out.path, *sets("time.end=1e6", "output.fields=false")]
+    with started(*words) as first:
+        wait_until(lambda: out.steps_done > 0, first)
+        first.send_signal(signal.SIGSTOP)
+        try:
+            before = contents(out.path)
+            assert "another run is writing" in voxheat(*words, "--overwrite", status=2).stderr
+            assert contents(out.path) == before
+        finally:
+            first.kill()
+
+
+def test_twenty_kills_at_random_moments(tmp_path: Path, out: Output) -> None:
+    dice = random.Random(20)
+    words = ["run", WORKSHOP, *sets("time.end=12", "output.every=0.3"), "--resume"]
+    often = sets("checkpoint.every=0.2")
+    for kill in range(20):
+        ranks = dice.choice([1, 2, 3])
+        # It must pass where the last one died, so that the kill finds it at work.
+        goal = max(out.steps_done + 1, 4 * kill + dice.randrange(4) - 3)
+        with started(*words, *often, "-o", out.path, *sets("time.end=1e6"), ranks=ranks) as run:
+            wait_until(lambda: out.steps_done >= goal, run)
+            victims = ranks_of(run) if ranks > 1 else [run.pid]
+            time.sleep(dice.uniform(0, 0.01))
+            for victim in victims:
+                os.kill(victim, signal.SIGKILL)
+            assert run.wait(PATIENCE) != 0
+        assert out.summary["status"] == "running"
+        if (out.path / "fields.hdf.series").exists():
+            assert out.field("temperature")[0, 0, 0] > 250
+
+    words += sets(f"time.end={out.steps_done // 10 + 1}")
+    assert "Resuming" in voxheat(*words, "-o", out.path).stdout
+    voxheat(*words, "-o", tmp_path / "whole")
+    assert_same_run(out, Output(tmp_path / "whole"))
+
+
+def flip_a_bit_of(dataset: str) -> Callable[[Path], None]:
+    def flip(path: Path) -> None:
+        with h5py.File(path) as file:
+            place = file[dataset].id.get_offset() + file[dataset].nbytes - 9
+        content = bytearray(path.read_bytes())
+        content[place] ^= 1
+        path.write_bytes(content)
+    return flip
+
+
+DAMAGE: dict[str, Callable[[Path], object]] = {
+    "a piece": flip_a_bit_of("bytes"),
+    "the table": flip_a_bit_of("pieces"),
+    "the common state": flip_a_bit_of("common"),
+    "the fingerprint": flip_a_bit_of("fingerprint"),
+    "the records of HDF5": lambda path: path.write_bytes(path.read_bytes().replace(b"format", b"fOrmat", 1)),
+    "cut off": lambda path: os.truncate(path, path.stat().st_size // 2),
+    "empty": lambda path: os.truncate(path, 0),
+}
+
+
+@pytest.mark.parametrize("damage, ranks", zip(DAMAGE, [3, 2, 1, 1, 1, 2, 1]))
+def test_a_damaged_checkpoint_is_passed_over(half: Output, unbroken: Output, damage: str, ranks: int) -> None:
+    DAMAGE[damage](half.checkpoints[-1])
+    done = voxheat("run", WORKSHOP, "-o", half.path, "--resume", "--quiet", ranks=ranks)
+    [warning] = half.summary["warnings"]
+    assert "step_000000020.h5: this checkpoint is damaged" in warning and "1.6 s" in warning
+    assert done.stderr == f"warning: {warning}\n"
+    assert_same_run(half, unbroken)
+
+
+def assert_refused(case: Path, output: Output, message: str, *words: str) -> None:
+    before = contents(output.path)
+    assert voxheat("run", case, "-o", output.path, "--resume", *words, ranks=2, status=2).stderr.count(message) == 1
+    assert contents(output.path) == before
+
+
+def test_results_are_not_thrown_away_when_no_checkpoint_is_whole(half: Output) -> None:
+    for checkpoint in half.checkpoints:
+        DAMAGE["a piece"](checkpoint)
+    assert_refused(WORKSHOP, half, "--overwrite")
+
+
+def test_a_newer_format_is_refused(half: Output) -> None:
+    with h5py.File(half.checkpoints[-1], "r+") as file:
+        file.attrs["format"] += 1
+    assert_refused(WORKSHOP, half, "resume with the newer voxheat")
+
+
+def test_an_end_that_has_passed_is_refused(half: Output) -> None:
+    assert_refused(WORKSHOP, half, "has reached 2 s", *sets("time.end=1"))
+    (half.path / "summary.json").unlink()
+    assert_refused(WORKSHOP, half, "has reached 2 s", *sets("time.end=1.95"))
+
+
+def test_a_changed_case_is_refused_by_its_key(half: Output, tmp_path: Path) -> None:
+    steel = sets("material.steel.conductivity=21")
+    assert_refused(WORKSHOP, half, "material.steel.conductivity was 20 and is now 21", *steel, *sets("time.end=2"))
+
+    # The checkpoint is enough to tell.
+    (half.path / "fingerprint.json").unlink()
+    moved = copy_of_workshop(tmp_path / "moved")
+    torch = moved.with_name("torch.txt")
+    original = torch.read_text()
+    torch.write_text(original.replace("120", "121"))
+    assert_refused(moved, half, "source.torch.path")
+
+    torch.write_text(original)
+    voxheat("run", moved, "-o", half.path, "--resume", *sets("title=Moved", "output.every=0.5", "time.end=2.5"))
+
+
+def test_a_checkpoint_of_format_1_still_opens(out: Output, tmp_path: Path) -> None:
+    """format-1/make.sh made it. Another build may round differently, hence the tolerance."""
+    kept = HERE / "format-1"
+    (out.path / "checkpoint").mkdir(parents=True)
+    (out.path / "checkpoint/step_000000010.h5").write_bytes(gzip.decompress((kept / "checkpoint.h5.gz").read_bytes()))
+    assert "Resuming" in voxheat("run", kept / "bar.toml", "-o", out.path, "--resume", ranks=2).stdout
+    whole = Output(tmp_path / "whole")
+    voxheat("run", kept / "bar.toml", "-o", whole.path)
+
+    assert len(out.history) == len(whole.history) - 10
+    for row, expected in zip(out.history, whole.history[10:]):
+        for column in filter(lambda name: name.startswith(("time", "probe", "body", "energy")), row):
+            assert float(row[column]) == pytest.approx(float(expected[column]), rel=1e-4, abs=1e-6), column
