@@ -39,7 +39,8 @@ colors.AutomaticRescaleRangeMode = "Never"
 simple.Show(solid, view, ColorArrayName=["CELLS", "temperature"], LookupTable=colors, Ambient=1, Diffuse=0)
 legend = simple.GetScalarBar(colors, view)
 legend.Title, legend.ComponentTitle, legend.RangeLabelFormat, legend.Visibility = "temperature", "", "%g", True
-simple.Show(simple.AnnotateTimeFilter(Input=grid, Format="{time:g} s"), view)
+clock = simple.Text()
+simple.Show(clock, view)
 
 frames = simple.CreateExtractor("PNG", view)
 frames.Writer.FileName = "slice_{timestep:06d}.png"
@@ -57,6 +58,7 @@ def whole_box() -> Any:
 
 def catalyst_execute(info: Any) -> None:
     """Aims the slice and the camera, since the sections that are shown may grow in number."""
+    clock.Text = f"{info.time:g} s"
     box = whole_box()
     if not box.IsValid():
         return

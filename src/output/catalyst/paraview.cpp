@@ -15,7 +15,7 @@
 #include <vtkSmartPointer.h>
 
 #include <array>
-#include <cstdlib>
+#include <cmath>
 #include <vector>
 
 #include "output/catalyst/pipelines.hpp"
@@ -126,7 +126,13 @@ class ParaViewPipelines final : public Pipelines {
 
   bool add(const std::string& file) override {
     const auto& script = scripts_.emplace_back(vtkSmartPointer<vtkCPPythonScriptV2Helper>::New());
-    return ready_ && script->PrepareFromScript(file) && script->Import(step_) && script->CatalystInitialize(step_);
+    // A producer is given the data when it is made and again when its script executes, and warns unless time moved on.
+    const double time = step_->GetTime();
+    step_->SetTimeData(std::nextafter(time, -1.0), step_->GetTimeStep());
+    const bool added =
+        ready_ && script->PrepareFromScript(file) && script->Import(step_) && script->CatalystInitialize(step_);
+    step_->SetTimeData(time, step_->GetTimeStep());
+    return added;
   }
 
   bool ask(std::size_t script, bool& wants_data) override {
