@@ -11,6 +11,7 @@ function(voxheat_benchmark name)
 endfunction()
 
 voxheat_benchmark(bodies voxheat_bodies)
+voxheat_benchmark(sleep voxheat_simulation)
 voxheat_benchmark(reading voxheat_input)
 voxheat_benchmark(checkpoint voxheat_output)
 if(TARGET voxheat_catalyst)

@@ -1,0 +1,39 @@
+#include "heat/surface.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "support/dice.hpp"
+
+namespace voxheat {
+namespace {
+
+TEST(Surface, BalancesFluxConvectionRadiationAndConduction) {
+  Dice dice(2);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Ambient ambient{dice.between(0, 2000), dice.between(0, 1e5), dice.scale(0.1, 1e4),
+                          dice.below(2) * dice.between(0, 1)};
+    const double contact = dice.scale(0.01, 1e6);
+    const double solid = dice.between(1, 3000);
+    const Surface surface = solve_surface(ambient, contact, 2, solid);
+    const double arriving =
+        ambient.flux + ambient.h * (ambient.temperature - surface.temperature) +
+        ambient.emissivity * 5.670374419e-8 * (std::pow(ambient.temperature, 4) - std::pow(surface.temperature, 4));
+    ASSERT_NEAR(surface.inflow / 2, arriving, 1e-6 * (1 + std::abs(arriving)));
+    ASSERT_NEAR(surface.inflow / 2, contact * (surface.temperature - solid), 1e-6 * (1 + std::abs(arriving)));
+    const double slope = (solve_surface(ambient, contact, 2, solid - 0.01).inflow -
+                          solve_surface(ambient, contact, 2, solid + 0.01).inflow) /
+                         0.02;
+    ASSERT_NEAR(surface.conductance / slope, 1, 1e-4);
+  }
+}
+
+TEST(Surface, PassesAFluxIntoAVoxelThatDoesNotConduct) {
+  const Surface surface = solve_surface({.flux = 5}, 0, 2, 300);
+  EXPECT_EQ(surface.inflow, 10);
+  EXPECT_EQ(surface.temperature, 300);
+}
+
+}  // namespace
+}  // namespace voxheat

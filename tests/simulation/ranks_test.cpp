@@ -1,0 +1,107 @@
+// The same bits on any number of ranks, and across a save.
+#include "support/runs.hpp"
+#include "support/worlds.hpp"
+
+namespace voxheat {
+namespace {
+
+/// Sleep, edits, blocks and bodies; with odd seeds also melting, radiation and a beam that deposits.
+Case everything(int seed) {
+  Case description = random_world(seed, {64, 36, 24}, 0.25, 36);
+  description.world->storage = seed / 2 % 2 == 0 ? Storage::exact : Storage::compact;
+  description.materials[0].resilience = 0.3;
+  description.sleep_threshold = 0.3;
+  description.time.end -= 0.1;
+  description.probes = {{"corner", {0, 0, 10}}};
+  description.regions.push_back(filled(Box{{0, 0, 9}, {2, 2, 11}}, "stone"));
+  description.bodies = {{"ball", {{3, 10, 10}, {5, 12, 10}, 2}, 500, 1e5, {6, 1, 0}, std::nullopt, 1e4},
+                        {"speck", {{30, 15, 11}, {30, 15, 11}, 0.1}, 280, 1e4, {}, std::nullopt, 1e3}};
+  if (seed % 2 == 0) return description;
+  description.materials[0].melting = Melting{1e6, 310, 320};
+  description.materials[1].conductivity = Table({{300, 1e5}, {400, 5e4}});
+  description.boundaries[0].emissivity = 0.9;
+  description.regions.push_back(filled(Box{{0, 0, 20}, {64, 36, 24}}, "wind"));
+  const Beam beam{{{1, 6, {8, 16, 22}, {50, 20, 22}, 2e7}}, {1, 1, 1}, 0.5, Deposit{"stone", 3, 2}};
+  description.sources.push_back({"torch", beam});
+  description.output.arrays.push_back(FieldArray::peak_temperature);
+  return description;
+}
+
+void expect_same_bits(const Summary& a, const Summary& b) {
+  EXPECT_EQ(a.digest, b.digest);
+  EXPECT_EQ(a.iterations, b.iterations);
+  EXPECT_EQ(a.readings.probes, b.readings.probes);
+  EXPECT_EQ(a.readings.energy.stored, b.readings.energy.stored);
+  EXPECT_EQ(a.readings.energy.imbalance(), b.readings.energy.imbalance());
+  EXPECT_EQ(a.readings.boundaries[0].heat_flow, b.readings.boundaries[0].heat_flow);
+  EXPECT_EQ(a.sections.stored, b.sections.stored);
+  EXPECT_EQ(a.sections.awake_mean, b.sections.awake_mean);
+  EXPECT_EQ(a.sources.back().energy, b.sources.back().energy);
+}
+
+/// Saves on one communicator and goes on in another. The last rank of that one yields all the pieces.
+Simulation moved(Simulation& from, MPI_Comm source, MPI_Comm target, const Case& description) {
+  const SavedState saved = from.save();
+  Bytes mine;
+  for (std::size_t piece = 0; piece < saved.piece_sizes.size(); ++piece) {
+    Bytes bytes;
+    saved.append_piece(piece, bytes);
+    EXPECT_EQ(bytes.size(), saved.piece_sizes[piece]);
+    ByteWriter{mine}(bytes);
+  }
+  const Bytes all = Comm(source).all_gather_bytes(mine);
+  ByteReader read(all);
+  const Comm readers(target);
+  const auto next_piece = [&](Bytes& bytes) {
+    if (read.done() || readers.rank() != readers.size() - 1) return false;
+    read(bytes);
+    return true;
+  };
+  return {description, target, {saved.common, next_piece}};
+}
+
+TEST(Ranks, NeitherTheirNumberNorARestartChangesABit) {
+  for (int seed = 0; seed < 4; ++seed) {
+    SCOPED_TRACE(seed);
+    const Case description = everything(seed);
+    const Summary unbroken = run(description);
+    EXPECT_LT(relative_imbalance(unbroken.readings.energy), 1e-6);
+
+    Case shorter = description;
+    shorter.time.end = 0.25 * (7 + 3 * seed);
+    Simulation first(shorter, MPI_COMM_SELF);
+    finish(first);
+    Simulation second = moved(first, MPI_COMM_SELF, MPI_COMM_WORLD, description);
+    while (second.steps() < 20 + 4 * seed) second.step();
+    Simulation third = moved(second, MPI_COMM_WORLD, MPI_COMM_SELF, description);
+    finish(third);
+    expect_same_bits(third.summary(), unbroken);
+  }
+}
+
+TEST(Ranks, ASteadyRunWithManyPiecesHasTheSameBits) {
+  Case description = random_world(5, {70, 40, 20}, 1, 1);
+  description.time = {.steady = true};
+  description.world->fill = "void";
+  description.boundaries[1].temperature = 400;
+  description.sources = {{"coil", Heater{Box{{0, 0, 0}, {70, 40, 1}}, 1e5}}};
+  Dice dice(5);
+  for (int piece = 0; piece < 30; ++piece) {
+    description.regions.push_back(
+        {.form = random_shape(dice, {70, 40, 20}, 8), .fill = "stone", .temperature = dice.between(200, 400)});
+  }
+  description.regions.push_back(filled(Box{{0, 0, 0}, {70, 40, 1}}, "stone"));
+  expect_same_bits(run(description), run(description, MPI_COMM_SELF));
+}
+
+TEST(Ranks, SectionsFollowAHotSpotAcrossTheWorld) {
+  Case description = block_world({320, 32, 32});
+  description.materials[0].resilience = 1;
+  description.sources = {{"spot", Beam{{{0, 20, {16, 16, 17}, {304, 16, 17}, 1e7}}, {1, 1, 1}, 1}}};
+  description.time = {0.25, 20};
+  description.solver.tolerance = 1e-4;
+  EXPECT_LE(run(description).sections.balance, 1.3);
+}
+
+}  // namespace
+}  // namespace voxheat
