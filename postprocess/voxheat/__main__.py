@@ -1,6 +1,7 @@
 """The commands of voxheat-post."""
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,9 +16,10 @@ from .run import Run
 
 def render(arguments: list[str]) -> int:
     """Hands the command line to picture.py under pvpython, on a virtual display if there is no other."""
-    command = ["pvpython", str(Path(__file__).with_name("picture.py")), *arguments]
+    command = ["pvpython", str(Path(__file__).with_name("picture.py")), shlex.join(arguments)]
     if sys.platform == "linux" and not os.environ.get("DISPLAY") and shutil.which("xvfb-run"):
-        command = ["xvfb-run", "--auto-servernum", *command]
+        # ParaView connects several times, and a server that resets in between may turn it away.
+        command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 640x480x24 -noreset", *command]
     if not shutil.which("pvpython"):
         raise RunError("there is no pvpython; install ParaView (on Debian: paraview python3-paraview xvfb xauth)")
     return subprocess.run(command).returncode

@@ -70,7 +70,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def _add_scene_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--range", type=number, nargs=2, metavar=("LOW", "HIGH"), help="of the colors; that of the data if left out")
-    add("--colors", metavar="PRESET", help="a ParaView preset; by default Inferno, or voxheat's colors with bodies")
+    add("--colors", metavar="PRESET", help="a ParaView preset; by default Plasma, or voxheat's colors with bodies")
     add("--hide", action="append", default=[], metavar="MATERIAL", help="leave out a material, such as air")
     add("--above", type=number, metavar="VALUE", help="color only voxels above this, and the others by material")
     add("--tint", type=tint, action="append", default=[], metavar="MATERIAL=RRGGBB", help="a color for --above")

@@ -1,7 +1,10 @@
-"""Renders a run with ParaView. `voxheat-post picture` and `film` start it; by hand it takes the same arguments:
+"""Renders a run with ParaView. `voxheat-post picture` and `film` start it.
 
-    pvpython picture.py picture results/casting --array liquid_fraction
+By hand, give their arguments as one word, because pvpython rewrites those that it takes for its own:
+
+    pvpython picture.py "picture results/casting --array liquid_fraction --view -75 28"
 """
+import shlex
 import sys
 from pathlib import Path
 
@@ -12,9 +15,9 @@ def main() -> int:
     from voxheat import Run, RunError
     from voxheat.options import parse
     from voxheat.run import nearest
-    from voxheat.scene import Scene
+    from voxheat.scene import Scene, close_views
 
-    options = parse(sys.argv[1:])
+    options = parse(shlex.split(" ".join(sys.argv[1:])))
     try:
         run = Run(options.run)
         times = run.field_times() or run.body_times()
@@ -31,6 +34,8 @@ def main() -> int:
     except (RunError, OSError) as error:
         print(f"voxheat-post: {error}", file=sys.stderr)
         return 2
+    finally:
+        close_views()
     print(f"Wrote {options.output}")
     return 0
 

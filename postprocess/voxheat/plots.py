@@ -35,7 +35,7 @@ def slice_plot(run: Run, axis: int, position: float | None = None, name: str = "
     extent = [*field.edges(across)[[0, -1]], *field.edges(up)[[0, -1]]]
     slenderness = (extent[3] - extent[2]) / (extent[1] - extent[0])
     axes = _axes(height=float(np.clip(1 + 4.6 * slenderness, 2, 4.8)))
-    image = axes.imshow(values.T, origin="lower", extent=extent, cmap="inferno", interpolation="nearest",
+    image = axes.imshow(values.T, origin="lower", extent=extent, cmap="plasma", interpolation="nearest",
                         aspect="equal" if 1 / 15 < slenderness < 15 else "auto")
     axes.figure.colorbar(image, label=_with_unit(name.replace("_", " "), run.unit(name)), format="%g")
     meters = EngFormatter("m")
@@ -53,7 +53,12 @@ def probe_plot(run: Run, history: History) -> Figure:
 
 def ledger_plot(run: Run, history: History) -> Figure:
     """Where the stored heat came from."""
-    return _curves(history, ("energy.",), "power (W)" if run.steady else "energy (J)")
+    figure = _curves(history, ("energy.",), "power (W)" if run.steady else "energy (J)")
+    # The stored heat comes first, and often equals another entry, which would hide a thin line.
+    axes = figure.axes[0]
+    for line in (axes.lines[0], axes.get_legend().get_lines()[0]):
+        line.set(linewidth=6, alpha=0.35)
+    return figure
 
 
 def awake_plot(run: Run, history: History) -> Figure:

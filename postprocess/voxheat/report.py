@@ -20,7 +20,7 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; max-width: 70rem; m
 h1 { font-size: 1.6rem; line-height: 1.25; }
 h2 { font-size: 1.15rem; margin-top: 2rem; border-bottom: 1px solid #d0d7de; }
 h1, li, th, dd { overflow-wrap: anywhere; }
-img { max-width: 100%; }
+img { display: block; max-width: 100%; margin: auto; }
 dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(10rem, 1fr)); gap: 0.75rem; }
 dt { color: #57606a; font-size: 0.85rem; }
 dd { margin: 0; font-weight: 600; }

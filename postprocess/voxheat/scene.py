@@ -16,6 +16,7 @@ from .run import Run
 PRESETS = Path(__file__).with_name("temperature-colors.json")
 BACKGROUND = [0.09, 0.11, 0.14]
 INK = [0.9, 0.92, 0.95]
+HUGE = sys.float_info.max
 VIEW_ANGLE = 20
 LEGEND_SHARE = 0.14  # Of the picture's width.
 
@@ -58,20 +59,23 @@ class Scene:
             file.require("material")
             if name not in file.materials:
                 raise RunError(f"there is no material '{name}'; choose among {', '.join(file.materials)}")
-        voxels = shown = pv.XDMFReader(FileNames=[str(self.run.folder / "fields.xmf2")])
+        voxels = pv.XDMFReader(FileNames=[str(self.run.folder / "fields.xmf2")])
+        # Clip loses faces in a section that has hidden voxels, so those are dropped first.
+        shown = _threshold(voxels, options.array, -HUGE, HUGE) if options.cut else voxels
         for code in map(file.materials.index, options.hide):
             shown = _threshold(shown, "material", code, code, Invert=1)
         shown = self._cut(shown)
         self.framed.append(shown)
         if options.above is not None:
-            cold = _threshold(shown, options.array, -sys.float_info.max, options.above)
+            cold = _threshold(shown, options.array, -HUGE, options.above)
             self._show_materials(cold, file.materials if "material" in file.arrays else [])
-            shown = _threshold(shown, options.array, math.nextafter(options.above, math.inf), sys.float_info.max)
-        self._show_colored(shown, "CELLS", Ambient=0.3, Diffuse=0.8)
+            shown = _threshold(shown, options.array, math.nextafter(options.above, math.inf), HUGE)
+        self._show_colored(shown, "CELLS", Ambient=0.25, Diffuse=0.9)
         if options.awake:
             file.require("awake")
             outline = pv.Show(pv.Outline(Input=_threshold(voxels, "awake", 1, 1)), self.view)
-            outline.ColorArrayName, outline.Opacity = [None, ""], 0.45
+            outline.ColorArrayName, outline.Opacity = [None, ""], 0.6
+            outline.LineWidth = max(1, options.size[0] / 1000)
             outline.AmbientColor = outline.DiffuseColor = INK
 
     def _add_bodies(self) -> None:
@@ -140,15 +144,16 @@ class Scene:
             self.colors.RGBPoints = [float(np.interp(knot, stops[0], row)) if n else float(knot)
                                      for knot in knots for n, row in enumerate(stops)]
         else:
-            if not self.colors.ApplyPreset(options.colors or "Inferno (matplotlib)", True):
+            if not self.colors.ApplyPreset(options.colors or "Plasma (matplotlib)", True):
                 raise RunError(f"ParaView has no preset '{options.colors}'; give a name from its Choose Preset dialog")
             self.colors.RescaleTransferFunction(low, high)
         unit = self.run.unit(options.array)
         pv.SetProperties(
             pv.GetScalarBar(self.colors, self.view), Visibility=1, ComponentTitle="", TitleColor=INK, LabelColor=INK,
             Title=options.array.replace("_", " ") + (f" ({unit})" if unit else ""), WindowLocation="Any Location",
-            Position=[1.02 - LEGEND_SHARE, 0.2], ScalarBarLength=0.6, RangeLabelFormat="%.4g", AutomaticLabelFormat=0,
-            LabelFormat="%.4g", TitleFontSize=self._font_size(), LabelFontSize=self._font_size())
+            Position=[1.02 - LEGEND_SHARE, 0.2], ScalarBarLength=0.6, ScalarBarThickness=self._font_size(),
+            RangeLabelFormat="%.4g", AutomaticLabelFormat=0, LabelFormat="%.4g",
+            TitleFontSize=self._font_size(), LabelFontSize=self._font_size())
 
     def _aim(self, bounds: list[tuple[float, float]]) -> None:
         """Brings the camera as near as it can come with the whole box in sight, left of the legend."""
@@ -167,6 +172,12 @@ class Scene:
 
     def _font_size(self) -> int:
         return int(max(11, self.options.size[0] // 62))
+
+
+def close_views() -> None:
+    """Call it before exit: ParaView 5.11 otherwise closes its windows after OpenGL has gone, and crashes."""
+    for view in pv.GetViews():
+        view.GetRenderWindow().Finalize()
 
 
 def _threshold(source: Any, array: str, low: float, high: float, **more: int) -> Any:
