@@ -48,11 +48,15 @@ frames.Writer.ImageResolution = PIXELS
 
 
 def whole_box() -> Any:
-    """The bounds of the sections of all ranks."""
+    """The bounds of the sections of all ranks, without what they overhang the world by."""
+    sections = grid.GetClientSideObject().GetOutputDataObject(0)
     bounds = [0.0] * 6
-    grid.GetClientSideObject().GetOutputDataObject(0).GetBounds(bounds)
+    sections.GetBounds(bounds)
     whole = vtkBoundingBox()
     vtkMultiProcessController.GetGlobalController().AllReduce(vtkBoundingBox(bounds), whole)
+    world = sections.GetFieldData().GetArray("world_bounds")
+    if whole.IsValid():
+        whole.IntersectBox(vtkBoundingBox([world.GetValue(i) for i in range(6)]))
     return whole
 
 

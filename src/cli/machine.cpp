@@ -69,6 +69,10 @@ void tune_mpi() {
   if (std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}, is_set)) return;
   // A process that no launcher started needs neither a daemon nor a search for networks.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Such processes would otherwise share one scratch folder, which the first to end removes.
+  std::error_code unset;
+  const fs::path scratch = fs::temp_directory_path(unset) / fmt::format("voxheat.{}.{}", getuid(), getpid());
+  if (!unset) setenv("OMPI_MCA_orte_top_session_dir", scratch.c_str(), 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }

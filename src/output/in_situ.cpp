@@ -97,7 +97,7 @@ void InSitu::hand_over(Simulation& simulation) {
     bodies_ = body_arrays(*snapshot, case_.temperature_unit);
   });
   const World world = case_.world.value_or(World{});
-  pipelines_->hand_over({world.origin, world.spacing, snapshot->sections(), cells_.columns(), bodies_});
+  pipelines_->hand_over({{world.origin, world.spacing, world.size}, snapshot->sections(), cells_.columns(), bodies_});
 }
 
 bool InSitu::attempt(std::size_t script, const std::function<bool()>& call) {

@@ -8,7 +8,7 @@ import pytest
 from harness import HERE, SLAB, WORKSHOP, Output, command, contents, copy_of_workshop, sets, voxheat
 
 INPUTS = HERE.parents[1] / "inputs"
-UNUSED = sets("material={ brick.conductivity = 3, spare.conductivity = 1 }")
+MISSES = sets("region=[{ name = 'astray', fill = 'void', sphere = { center = [9, 9, 9], radius = 1 } }]")
 
 
 def test_version_is_printed_once_and_is_that_of_the_results(unbroken: Output) -> None:
@@ -25,16 +25,16 @@ def test_keys_prints_the_page_of_the_manual() -> None:
 
 
 def test_check_measures_the_case_and_writes_nothing(tmp_path: Path) -> None:
-    done = voxheat("check", SLAB, *UNUSED, ranks=2, cwd=tmp_path)
+    done = voxheat("check", SLAB, *MISSES, ranks=2, cwd=tmp_path)
     for line in ("material brick: 1800 voxels", "boundary hot: 5.4 m2", "awake at the start: 4", "Memory needed"):
         assert done.stdout.count(line) == 1
-    assert "spare" in done.stdout.split("warning: ")[1]
+    assert "astray" in done.stdout.split("warning: ")[1]
     assert not list(tmp_path.iterdir())
 
 
 def test_run_gives_the_warnings_of_check_even_when_quiet(out: Output) -> None:
-    warning = voxheat("check", SLAB, *UNUSED).stdout.splitlines()[-1]
-    done = voxheat("run", SLAB, *UNUSED, "-o", out.path, "--quiet", ranks=2)
+    warning = voxheat("check", SLAB, *MISSES).stdout.splitlines()[-1]
+    done = voxheat("run", SLAB, *MISSES, "-o", out.path, "--quiet", ranks=2)
     assert (done.stdout, done.stderr) == ("", warning + "\n")
     assert out.summary["warnings"] == [warning.removeprefix("warning: ")]
 

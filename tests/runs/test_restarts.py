@@ -110,6 +110,18 @@ def test_two_runs_cannot_share_a_folder(out: Output) -> None:
             first.kill()
 
 
+def test_a_run_is_not_troubled_by_another_that_ends(out: Output, tmp_path: Path) -> None:
+    words = ["run", WORKSHOP, "--quiet", *sets("output.every=0.1"), "-o"]
+    with subprocess.Popen(command(*words, out.path, *sets("time.end=3")), stderr=subprocess.PIPE) as longer:
+        wait_until(lambda: out.steps_done >= 0, longer)
+        longer.send_signal(signal.SIGSTOP)
+        try:
+            voxheat(*words, tmp_path / "short", *sets("time.end=0.1"))
+        finally:
+            longer.send_signal(signal.SIGCONT)
+        assert (longer.communicate(timeout=PATIENCE)[1], longer.returncode) == (b"", 0)
+
+
 def test_twenty_kills_at_random_moments(tmp_path: Path, out: Output) -> None:
     dice = random.Random(20)
     words = ["run", WORKSHOP, *sets("time.end=12", "output.every=0.3"), "--resume"]

@@ -1,4 +1,4 @@
-// Pipelines on ParaView's Catalyst, as ParaView 5.9 to 5.11 have it.
+// Pipelines on ParaView's Catalyst, as ParaView 5.11 has it.
 #include <vtkCPDataDescription.h>
 #include <vtkCPInputDataDescription.h>
 #include <vtkCPProcessor.h>
@@ -27,7 +27,7 @@ namespace {
 // Both become ordinary errors of the script.
 constexpr const char* prelude = R"(
 def voxheat_prepare():
-    import functools, os, sys
+    import ctypes, functools, sys
     sys.dont_write_bytecode = True
     from paraview import simple
     from paraview.catalyst import v2_internals
@@ -52,52 +52,92 @@ def voxheat_prepare():
     def refuse_view(*arguments, **properties):
         raise RuntimeError("this ParaView cannot render without an X display; start the run with xvfb-run -a")
 
-    if hasattr(vtkRenderingOpenGL2, "vtkXOpenGLRenderWindow") and not os.environ.get("DISPLAY"):
-        simple.CreateView = refuse_view
+    # The connection stays open, since Xvfb resets and turns ranks away whenever its last client leaves.
+    if hasattr(vtkRenderingOpenGL2, "vtkXOpenGLRenderWindow"):
+        open_display = ctypes.CDLL("libX11.so.6").XOpenDisplay
+        open_display.restype = ctypes.c_void_p
+        if not open_display(None):
+            simple.CreateView = refuse_view
 
 voxheat_prepare()
 )";
 
-/// Rows of a column, not copied.
-vtkSmartPointer<vtkDataArray> borrow(const Column& column, std::size_t first_row, std::size_t rows) {
+/// Points an array at rows of a column, which are not copied.
+void lend(const Column& column, std::size_t first_row, std::size_t rows, vtkDataArray& array) {
+  auto* const values = const_cast<std::byte*>(column.bytes.data()) + first_row * column.row_bytes();
+  array.SetVoidArray(values, static_cast<vtkIdType>(rows * column.width), /*save=*/1);
+  array.Modified();
+}
+
+vtkSmartPointer<vtkDataArray> array_like(const ColumnForm& form) {
   constexpr std::array types{VTK_TYPE_UINT8,  VTK_TYPE_INT16,   VTK_TYPE_INT32,  VTK_TYPE_INT64,
                              VTK_TYPE_UINT64, VTK_TYPE_FLOAT32, VTK_TYPE_FLOAT64};
-  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(types[static_cast<int>(column.type)]));
-  array->SetName(column.name.c_str());
-  array->SetNumberOfComponents(column.width);
-  auto* const values = const_cast<std::byte*>(column.bytes.data()) + first_row * column.row_bytes();
-  array->SetVoidArray(values, static_cast<vtkIdType>(rows * column.width), /*save=*/1);
+  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(types[static_cast<int>(form.type)]));
+  array->SetName(form.name.c_str());
+  array->SetNumberOfComponents(form.width);
   return array;
 }
 
-vtkSmartPointer<vtkPartitionedDataSet> grid_channel(const Channels& channels) {
-  vtkNew<vtkPartitionedDataSet> grid;
-  grid->SetNumberOfPartitions(channels.sections.size());
-  for (std::size_t place = 0; place < channels.sections.size(); ++place) {
-    const auto [x, y, z] = channels.sections[place].corner;
-    vtkNew<vtkImageData> image;
-    image->SetOrigin(channels.origin.data());
-    image->SetSpacing(channels.spacing.data());
-    image->SetExtent(x, x + 16, y, y + 16, z, z + 16);
-    for (const Column& column : channels.cells) {
-      image->GetCellData()->AddArray(borrow(column, place * SectionFields::voxels, SectionFields::voxels));
-    }
-    grid->SetPartition(place, image);
-  }
-  return grid;
+vtkSmartPointer<vtkDataArray> borrow(const Column& column) {
+  auto array = array_like(column);
+  lend(column, 0, column.rows(), *array);
+  return array;
 }
+
+/// The sections' images are kept from step to step, since making one costs as much as filling it.
+class GridChannel {
+ public:
+  vtkSmartPointer<vtkPartitionedDataSet> show(const Channels& channels) {
+    vtkNew<vtkPartitionedDataSet> grid;
+    grid->GetFieldData()->AddArray(world_bounds(channels.grid));
+    grid->SetNumberOfPartitions(channels.sections.size());
+    images_.resize(channels.sections.size());
+    for (std::size_t place = 0; place < images_.size(); ++place) {
+      if (!images_[place]) images_[place] = new_image(channels);
+      vtkImageData& image = *images_[place];
+      const auto [x, y, z] = channels.sections[place].corner;
+      image.SetExtent(x, x + 16, y, y + 16, z, z + 16);
+      for (int i = 0; const Column& column : channels.cells) {
+        lend(column, place * SectionFields::voxels, SectionFields::voxels, *image.GetCellData()->GetArray(i++));
+      }
+      image.Modified();
+      grid->SetPartition(place, &image);
+    }
+    return grid;
+  }
+
+ private:
+  static vtkSmartPointer<vtkImageData> new_image(const Channels& channels) {
+    vtkNew<vtkImageData> image;
+    image->SetOrigin(channels.grid.origin.data());
+    image->SetSpacing(channels.grid.spacing.data());
+    for (const Column& column : channels.cells) image->GetCellData()->AddArray(array_like(column));
+    return image;
+  }
+
+  static vtkSmartPointer<vtkDataArray> world_bounds(const Grid& grid) {
+    auto bounds = array_like({"world_bounds"});
+    for (int axis = 0; axis < 3; ++axis) {
+      bounds->InsertNextTuple1(grid.origin[axis]);
+      bounds->InsertNextTuple1(grid.origin[axis] + grid.size[axis] * grid.spacing[axis]);
+    }
+    return bounds;
+  }
+
+  std::vector<vtkSmartPointer<vtkImageData>> images_;
+};
 
 vtkSmartPointer<vtkPolyData> body_channel(std::span<const Column> columns) {
   const std::size_t count = columns.front().rows();
   vtkNew<vtkPoints> centers;
-  centers->SetData(borrow(columns.front(), 0, count));
+  centers->SetData(borrow(columns.front()));
   vtkNew<vtkCellArray> vertices;
   for (vtkIdType body = 0; body < static_cast<vtkIdType>(count); ++body) vertices->InsertNextCell(1, &body);
 
   vtkNew<vtkPolyData> bodies;
   bodies->SetPoints(centers);
   bodies->SetVerts(vertices);
-  for (const Column& column : columns.subspan(1)) bodies->GetPointData()->AddArray(borrow(column, 0, count));
+  for (const Column& column : columns.subspan(1)) bodies->GetPointData()->AddArray(borrow(column));
   return bodies;
 }
 
@@ -120,7 +160,7 @@ class ParaViewPipelines final : public Pipelines {
   void set_time(std::int64_t step, double time) override { step_->SetTimeData(time, step); }
 
   void hand_over(const Channels& channels) override {
-    step_->GetInputDescriptionByName("grid")->SetGrid(grid_channel(channels));
+    step_->GetInputDescriptionByName("grid")->SetGrid(grid_.show(channels));
     step_->GetInputDescriptionByName("bodies")->SetGrid(body_channel(channels.bodies));
   }
 
@@ -151,6 +191,7 @@ class ParaViewPipelines final : public Pipelines {
   vtkNew<vtkCPProcessor> processor_;
   vtkNew<vtkCPDataDescription> step_;
   std::vector<vtkSmartPointer<vtkCPPythonScriptV2Helper>> scripts_;
+  GridChannel grid_;
   bool ready_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "geometry/grid.hpp"
 #include "output/column.hpp"
 #include "voxheat/snapshot.hpp"
 
@@ -14,8 +15,7 @@ namespace voxheat {
 
 /// This rank's part of the channels `grid` and `bodies`. It is lent, not copied, until the next hand-over.
 struct Channels {
-  Point origin{};
-  Point spacing{};
+  Grid grid;
   std::span<const SectionView> sections;
   std::span<const Column> cells;   ///< 4096 rows a section.
   std::span<const Column> bodies;  ///< The first column holds the positions.
