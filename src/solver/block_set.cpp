@@ -27,14 +27,17 @@ std::vector<int> BlockSet::forget(std::span<const SectionKey> keys) {
 }
 
 void BlockSet::connect(const Directory& directory) {
-  std::vector<int> along_curve(size());
-  std::iota(along_curve.begin(), along_curve.end(), 0);
-  std::ranges::sort(along_curve, {}, [&](int slot) { return keys_[slot]; });
+  std::vector<int> in_order(size());
+  std::iota(in_order.begin(), in_order.end(), 0);
+  std::ranges::sort(in_order, {}, [&](int slot) {
+    const Voxel corner = voxel_of(keys_[slot], 0);
+    return std::array{corner[2], corner[1], corner[0]};
+  });
 
   neighbors_.assign(size(), {});
   border_.clear();
   interior_.clear();
-  for (const int slot : along_curve) {
+  for (const int slot : in_order) {
     for (int face = 0; face < face_count; ++face) {
       if (const auto next = neighbor(keys_[slot], face)) neighbors_[slot][face] = find(directory, *next);
     }

@@ -57,7 +57,8 @@ class BlockSet {
   [[nodiscard]] const std::array<Place, face_count>& neighbors(int slot) const { return neighbors_[slot]; }
   /// A bit for each face that has a neighbor.
   [[nodiscard]] unsigned joined_faces(int slot) const;
-  /// The slots with a neighbor on another rank, and the rest. Both follow the curve, which keeps neighbors in cache.
+  /// The slots with a neighbor on another rank, and the rest. Both run along x, then y, then z: a face across x
+  /// is spread over all of its block, so that neighbor must still be in cache.
   [[nodiscard]] std::span<const int> border() const { return border_; }
   [[nodiscard]] std::span<const int> interior() const { return interior_; }
 

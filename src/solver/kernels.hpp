@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <span>
 
 #include "solver/lookahead.hpp"
@@ -22,9 +23,6 @@ struct Planes {
   template <class Real>
   void look_ahead(const std::array<Real, section_voxels>& block, Lookahead& ahead) const {
     ahead.add(block.data() + begin(), end() - begin());
-  }
-  void look_ahead(const Links& links, Lookahead& ahead) const {
-    for (const auto& along_axis : links.inner) look_ahead(along_axis, ahead);
   }
 
   template <class Real>
@@ -46,20 +44,30 @@ using Octant = std::array<float, octant_cells>;
 template <class Real>
 alignas(64) inline constexpr std::array<Real, face_voxels> zero_face{};
 
-/// The values beyond one face of a block: a face of their own, or the neighbor's whole block read in place.
-template <class Real>
-struct Beyond {
-  const Real* first = zero_face<Real>.data();
-  int spread = 1;  ///< 1 for a face, 16 for a block.
+/// For each plane of an array, where the first of a run of equal planes starts. Fast kernels read that one instead, so
+/// the rows of a uniform section take 3 planes from memory and not 16.
+class Repeats {
+ public:
+  /// `is_repeat(z)` compares plane z with the one below.
+  template <class IsRepeat>
+  void find(IsRepeat&& is_repeat) {
+    for (int z = 1; z < section_edge; ++z) sources_[z] = is_repeat(z) ? sources_[z - 1] : z;
+  }
+  [[nodiscard]] int source(int z) const { return sources_[z] * face_voxels; }
 
-  static Beyond in_block(const Real* neighbor, int face) {
-    return {neighbor + face_voxel(opposite(face), 0), section_edge};
+  /// Asks for the planes that a kernel will read.
+  template <class Real>
+  void look_ahead(const std::array<Real, section_voxels>& block, Planes planes, Lookahead& ahead) const {
+    if (*this == Repeats()) return planes.look_ahead(block, ahead);
+    for (int z = planes.first; z < planes.last; ++z) {
+      if (sources_[z] == z) ahead.add(&block[z * face_voxels], face_voxels);
+    }
   }
-  [[nodiscard]] const Real* at(int face, int spot) const {
-    if (axis_of(face) == 0) return first + spot * spread;
-    if (axis_of(face) == 1) return first + (spot & ~15) * spread + (spot & 15);
-    return first + spot;
-  }
+
+  bool operator==(const Repeats&) const = default;
+
+ private:
+  std::array<std::uint8_t, section_edge> sources_{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 };
 
 /// What a product reads.
@@ -68,7 +76,10 @@ struct Stencil {
   const Rows<Real>* rows = nullptr;
   Planes planes;
   const Real* x = nullptr;
-  std::array<Beyond<Real>, face_count> beyond;
+  /// The values of x beyond each face.
+  std::array<const Real*, face_count> beyond{};
+  Repeats link_repeats;
+  Repeats own_repeats;
   Lookahead* ahead = nullptr;
 };
 
@@ -92,12 +103,14 @@ struct Visit {
   Planes planes;
   /// Null where they are zero.
   std::array<const float*, face_count> beyond{};
-  /// After `ascend`, the result. From `descend` until then, in a layout that is the kernels' own.
+  /// After `ascend`, the result. From `descend` until then it is the kernels' own; fast ones use its upper half.
   float* x = nullptr;
   /// Unless null, receives the result on the block's faces.
   FloatFaces* faces = nullptr;
   /// Unless null, `descend` sums the residual into it, and `ascend` first adds it to x.
   Octant* coarse = nullptr;
+  /// Of the inner links and the inverse.
+  Repeats repeats;
   Lookahead* ahead = nullptr;
 };
 
@@ -117,8 +130,8 @@ struct LevelKernels {
 struct Kernels {
   LevelKernels<double> fine;
   LevelKernels<float> coarse;
-  /// y = A x. Returns x . y.
-  double (*multiply)(const Stencil<double>& stencil, double* y);
+  /// y = A x. Returns x . y. With `bypass_cache`, y goes straight to memory and is not fetched first.
+  double (*multiply)(const Stencil<double>& stencil, double* y, bool bypass_cache);
   /// y = own x - A x.
   void (*inflow)(const Stencil<double>& stencil, double* y);
   /// y = a A x + b y.

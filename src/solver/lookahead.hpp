@@ -6,35 +6,55 @@
 
 namespace voxheat::solver {
 
-/// The memory of the next block, which a kernel fetches piece by piece while it computes on this one. A block's dozen
-/// streams are too short for the hardware to get ahead of them.
+/// The memory of the next block, which a kernel fetches a few lines at a time while it computes on this one. A block's
+/// dozen streams are too short for the hardware to get ahead of them, and come fastest one after another.
 class Lookahead {
  public:
-  static constexpr int piece_bytes = 1024;
   static constexpr int line_bytes = 64;
 
+  /// The size is a multiple of 1 KiB.
   template <class T>
   void add(const T* first, std::size_t count) {
     const auto bytes = std::as_bytes(std::span(first, count));
-    for (std::size_t at = 0; at < bytes.size() && count_ < capacity; at += piece_bytes) pieces_[count_++] = &bytes[at];
+    if (count_ > 0 && ranges_[count_ - 1].end == bytes.data()) {
+      ranges_[count_ - 1].end += bytes.size();
+    } else if (count > 0 && count_ < capacity) {
+      ranges_[count_++] = {bytes.data(), bytes.data() + bytes.size()};
+    }
   }
 
-  /// The next piece. After the last it is memory that is in cache already.
-  [[nodiscard]] const std::byte* take() {
-    return taken_ < count_ ? pieces_[taken_++] : reinterpret_cast<const std::byte*>(pieces_.data());
+  /// Asks for the next `lines` lines, into the second-level cache. A kernel always uses one power of two.
+  template <int lines>
+  [[gnu::always_inline]] void fetch() {
+    if (next_ == end_) [[unlikely]] {
+      if (started_ == count_) return;
+      next_ = ranges_[started_].begin;
+      end_ = ranges_[started_++].end;
+    }
+    const std::byte* first = next_;
+    next_ += lines * line_bytes;
+#pragma GCC unroll 16
+    for (int line = 0; line < lines; ++line) __builtin_prefetch(first + line * line_bytes, 0, 2);
   }
 
-  /// Asks for `count` lines of a piece, into the second-level cache. GCC would drop a call that is not inlined.
-  [[gnu::always_inline]] static void fetch(const std::byte* piece, int first, int count) {
-    for (int line = first; line < first + count; ++line) __builtin_prefetch(piece + line * line_bytes, 0, 2);
+  /// For work too light to spread the requests over.
+  void fetch_all() {
+    while (next_ != end_ || started_ < count_) fetch<16>();
   }
 
  private:
-  static constexpr int capacity = 192;
+  static constexpr int capacity = 32;
 
-  std::array<const std::byte*, capacity> pieces_;
+  struct Range {
+    const std::byte* begin;
+    const std::byte* end;
+  };
+
+  const std::byte* next_ = nullptr;
+  const std::byte* end_ = nullptr;
   int count_ = 0;
-  int taken_ = 0;
+  int started_ = 0;
+  std::array<Range, capacity> ranges_{};
 };
 
 }  // namespace voxheat::solver

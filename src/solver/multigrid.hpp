@@ -30,9 +30,9 @@ class Multigrid {
   /// Collective. Approximates the x of `A x = scale r`, and returns this rank's share of r . x.
   /// `scale r` should have a norm near 1, which keeps any rows within the range of float.
   [[nodiscard]] ExactSum apply(const Field<double>& r, double scale, Cycle cycle);
-  [[nodiscard]] const FloatBlock& x(int slot) const { return fine_.x(slot); }
 
-  [[nodiscard]] Planes planes(int slot) const { return fine_.planes(slot); }
+  /// Level 0, which holds the result and knows the sections' planes.
+  [[nodiscard]] const Smoother<double>& fine() const { return fine_; }
   /// The number of coarse levels in use.
   [[nodiscard]] int depth() const { return depth_; }
 

@@ -12,14 +12,13 @@ template <class Real>
 Real outflow(const Stencil<Real>& stencil, int i) {
   Real sum = 0;
   for (int face = 0; face < face_count; ++face) {
-    const Real other =
-        lies_on(face, i) ? *stencil.beyond[face].at(face, face_spot(face, i)) : stencil.x[i + stride_to(face)];
+    const Real other = lies_on(face, i) ? stencil.beyond[face][face_spot(face, i)] : stencil.x[i + stride_to(face)];
     sum += stencil.rows->link(i, face) * (stencil.x[i] - other);
   }
   return sum;
 }
 
-double multiply(const Stencil<double>& stencil, double* y) {
+double multiply(const Stencil<double>& stencil, double* y, bool /*bypass_cache*/) {
   double sum = 0;
   for (int i = stencil.planes.begin(); i < stencil.planes.end(); ++i) {
     y[i] = stencil.rows->own[i] * stencil.x[i] + outflow(stencil, i);

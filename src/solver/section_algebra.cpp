@@ -4,36 +4,47 @@
 
 namespace voxheat::solver {
 
+namespace {
+
+// About 32 MB of rows and vectors. With more, a product has left the cache before it is read.
+constexpr int sections_in_cache = 128;
+
+}  // namespace
+
 void SectionAlgebra::reshape() {
   exchange_.plan(store_.blocks, store_.blocks.border(), store_.blocks.border());
   multigrid_.reshape();
 }
 
 std::span<double> SectionAlgebra::active(Vector& v, int slot) const {
-  const Planes planes = multigrid_.planes(slot);
+  const Planes planes = multigrid_.fine().planes(slot);
   return {v[slot].data() + planes.begin(), v[slot].data() + planes.end()};
 }
 
-Stencil<double> SectionAlgebra::stencil_of(const Vector& x, int slot) {
-  Stencil<double> stencil{.rows = &store_.rows[slot], .planes = multigrid_.planes(slot), .x = x[slot].data()};
+double SectionAlgebra::multiply_block(int slot, int next, const Vector& x, Vector& y) {
+  const Smoother<double>& fine = multigrid_.fine();
+  Stencil<double> stencil = fine.stencil(slot);
+  stencil.x = x[slot].data();
+  // Scattered reads are quick only while the lookahead is not filling the queues, so the faces are copied first.
+  alignas(64) std::array<FaceValues, face_count> faces;
   for (int face = 0; face < face_count; ++face) {
     const Place place = store_.blocks.neighbors(slot)[face];
-    if (place.is_local()) stencil.beyond[face] = Beyond<double>::in_block(x[place.slot].data(), face);
-    if (place.is_remote()) stencil.beyond[face] = {exchange_.beyond(slot, face).data()};
+    if (place.is_local()) copy_face(x[place.slot].data(), opposite(face), faces[face]);
+    stencil.beyond[face] = place.is_local()    ? faces[face].data()
+                           : place.is_remote() ? exchange_.beyond(slot, face).data()
+                                               : zero_face<double>.data();
   }
-  return stencil;
-}
 
-void SectionAlgebra::look_ahead(int slot, const Vector& x, const Vector& y, Lookahead& ahead) const {
-  const Planes planes = multigrid_.planes(slot);
-  const RowBlock& rows = store_.rows[slot];
-  // The section's own x has come already, as what lay beyond the one before it along x.
-  const Place next = store_.blocks.neighbors(slot)[1];
-  planes.look_ahead(x[next.is_local() ? next.slot : slot], ahead);
-  ahead.add(&rows.outer, 1);
-  planes.look_ahead(rows, ahead);
-  planes.look_ahead(rows.own, ahead);
-  planes.look_ahead(y[slot], ahead);
+  Lookahead ahead;
+  if (next >= 0) {
+    // Sections follow each other along x, and the copy of a face wants the one after next.
+    const Place after = store_.blocks.neighbors(next)[1];
+    if (store_.blocks.neighbors(slot)[1].slot != next) fine.planes(next).look_ahead(x[next], ahead);
+    if (after.is_local()) fine.planes(after.slot).look_ahead(x[after.slot], ahead);
+    fine.look_ahead_of_product(next, ahead);
+  }
+  stencil.ahead = &ahead;
+  return kernels_.multiply(stencil, y[slot].data(), store_.blocks.size() > sections_in_cache);
 }
 
 void SectionAlgebra::multiply(Vector& x, Vector& y) {
@@ -42,11 +53,7 @@ void SectionAlgebra::multiply(Vector& x, Vector& y) {
   known_ = {&x, &y};
   const auto multiply_blocks = [&](std::span<const int> slots) {
     for (std::size_t i = 0; i < slots.size(); ++i) {
-      Lookahead ahead;
-      if (i + 1 < slots.size()) look_ahead(slots[i + 1], x, y, ahead);
-      Stencil<double> stencil = stencil_of(x, slots[i]);
-      stencil.ahead = &ahead;
-      known_.share.add(kernels_.multiply(stencil, y[slots[i]].data()));
+      known_.share.add(multiply_block(slots[i], i + 1 < slots.size() ? slots[i + 1] : -1, x, y));
     }
   };
   exchange_.start(comm_, [&](int slot, int face, FaceValues& values) { copy_face(x[slot].data(), face, values); });
@@ -70,10 +77,10 @@ void SectionAlgebra::combine(Vector& y, double a, const Vector& x, double b) {
   if (b != 0) settle(y);
   known_ = {&y, &y};
   for (int slot = 0; slot < store_.blocks.size(); ++slot) {
-    const int first = multigrid_.planes(slot).begin();
-    known_.share.add(from_multigrid
-                         ? kernels_.coarse.combine(active(y, slot), a / scale_, multigrid_.x(slot).data() + first, b)
-                         : kernels_.fine.combine(active(y, slot), a, x[slot].data() + first, b));
+    const int first = multigrid_.fine().planes(slot).begin();
+    known_.share.add(from_multigrid ? kernels_.coarse.combine(active(y, slot), a / scale_,
+                                                              multigrid_.fine().x(slot).data() + first, b)
+                                    : kernels_.fine.combine(active(y, slot), a, x[slot].data() + first, b));
   }
   if (in_multigrid_ == &y) in_multigrid_ = nullptr;
 }

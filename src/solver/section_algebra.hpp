@@ -43,8 +43,8 @@ class SectionAlgebra {
   };
 
   [[nodiscard]] std::span<double> active(Vector& v, int slot) const;
-  [[nodiscard]] Stencil<double> stencil_of(const Vector& x, int slot);
-  void look_ahead(int slot, const Vector& x, const Vector& y, Lookahead& ahead) const;
+  /// Returns x . y over one section. `next` is the slot whose turn comes next, or -1.
+  [[nodiscard]] double multiply_block(int slot, int next, const Vector& x, Vector& y);
   /// Makes the memory of `v` hold its values.
   void settle(Vector& v);
 

@@ -76,7 +76,7 @@ void SectionSolver::reshape(const Directory& directory) {
 
 void SectionSolver::refresh(int slot) {
   algebra_.multigrid().refresh(slot);
-  vectors_.clear_others(slot, algebra_.multigrid().planes(slot));
+  vectors_.clear_others(slot, algebra_.multigrid().fine().planes(slot));
 }
 
 void SectionSolver::finish_update(const Directory& directory) { algebra_.multigrid().update(directory); }

@@ -77,16 +77,27 @@ struct Shifter {
   }
 };
 
-/// The links of one row of 16 voxels, toward the rows beside it along y and z.
-struct CrossLinks {
-  std::array<const float*, 4> of_face;
+/// The links of one plane.
+struct PlaneLinks {
+  const float* along_x;
+  const float* along_y;
+  const float* downward;
+  const float* upward;
+  std::array<const float*, 4> outer;  ///< The 16 of each face that the plane meets.
 
-  HWY_INLINE CrossLinks(const Links& links, int y, int z) {
-    const int row = y * section_edge + z * face_voxels;
-    of_face = {y == 0 ? &links.outer[2][z * section_edge] : &links.inner[1][row - section_edge],
-               y == 15 ? &links.outer[3][z * section_edge] : &links.inner[1][row],
-               z == 0 ? &links.outer[4][y * section_edge] : &links.inner[2][row - face_voxels],
-               z == 15 ? &links.outer[5][y * section_edge] : &links.inner[2][row]};
+  HWY_INLINE PlaneLinks(const Links& links, const Repeats& repeats, int z)
+      : along_x(&links.inner[0][repeats.source(z)]),
+        along_y(&links.inner[1][repeats.source(z)]),
+        downward(z == 0 ? links.outer[4].data() : &links.inner[2][repeats.source(z - 1)]),
+        upward(z == 15 ? links.outer[5].data() : &links.inner[2][repeats.source(z)]) {
+    for (int face = 0; face < 4; ++face) outer[face] = &links.outer[face][z * section_edge];
+  }
+
+  /// Of row y, across faces 2 to 5.
+  [[nodiscard]] HWY_INLINE std::array<const float*, 4> across(int y) const {
+    const int row = y * section_edge;
+    return {y == 0 ? outer[2] : along_y + row - section_edge, y == 15 ? outer[3] : along_y + row, downward + row,
+            upward + row};
   }
 };
 

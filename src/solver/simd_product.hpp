@@ -3,32 +3,51 @@
 HWY_BEFORE_NAMESPACE();
 namespace voxheat::solver::HWY_NAMESPACE {
 
-/// Calls `finish(i, x_i, sum of link (x_i - x_j))` for each vector of one row.
+/// A Stencil, seen from one plane.
+template <class Real>
+struct PlaneStencil {
+  PlaneLinks links;
+  int start;
+  const Real* own;
+  const Real* x;
+  const Real* below;
+  const Real* above;
+  std::array<const Real*, 4> beyond;
+
+  HWY_INLINE PlaneStencil(const Stencil<Real>& stencil, int z)
+      : links(*stencil.rows, stencil.link_repeats, z),
+        start(z * face_voxels),
+        own(&stencil.rows->own[stencil.own_repeats.source(z)]),
+        x(stencil.x + start),
+        below(z == 0 ? stencil.beyond[4] : x - face_voxels),
+        above(z == 15 ? stencil.beyond[5] : x + face_voxels) {
+    for (int face = 0; face < 4; ++face) beyond[face] = stencil.beyond[face] + z * section_edge;
+  }
+};
+
+/// Calls `finish(i, own_i, x_i, sum of link (x_i - x_j))` for each vector of one row.
 template <class Real, class Finish>
-HWY_INLINE void row_outflow(const Stencil<Real>& stencil, int y, int z, Finish& finish) {
+HWY_INLINE void row_outflow(const PlaneStencil<Real>& plane, int y, Lookahead& ahead, Finish& finish) {
   using Shift = Shifter<Real>;
-  const Links& links = *stencil.rows;
-  const int spot = y + z * section_edge;
-  const int row = spot * section_edge;
-  const Real* x = stencil.x + row;
-  const CrossLinks cross(links, y, z);
-  const std::array<const Real*, 4> beside{y == 0 ? stencil.beyond[2].at(2, z * section_edge) : x - section_edge,
-                                          y == 15 ? stencil.beyond[3].at(3, z * section_edge) : x + section_edge,
-                                          z == 0 ? stencil.beyond[4].at(4, y * section_edge) : x - face_voxels,
-                                          z == 15 ? stencil.beyond[5].at(5, y * section_edge) : x + face_voxels};
+  const int row = y * section_edge;
+  const Real* x = plane.x + row;
+  const auto across = plane.links.across(y);
+  const std::array beside{y == 0 ? plane.beyond[2] : x - section_edge, y == 15 ? plane.beyond[3] : x + section_edge,
+                          plane.below + row, plane.above + row};
+  ahead.fetch<8>();
 
   // Along x each flow is computed once, and handed on to the next lane.
-  auto handed_on = splat<Real>(links.outer[0][spot] * (*stencil.beyond[0].at(0, spot) - x[0]));
+  auto handed_on = splat<Real>(plane.links.outer[0][y] * (plane.beyond[0][y] - x[0]));
 #pragma GCC unroll 8
   for (int i = 0; i < section_edge; i += lanes<Real>) {
     const auto center = load(x + i);
-    auto link = load_as<Real>(&links.inner[0][row + i]);
+    auto link = load_as<Real>(plane.links.along_x + row + i);
     Vector<Real> next;
     if (i + lanes<Real> < section_edge) {
       next = load(x + i + 1);
     } else {
-      next = Shift::with_last(Shift::rotate_down(center), splat(*stencil.beyond[1].at(1, spot)));
-      link = Shift::with_last(link, splat<Real>(links.outer[1][spot]));
+      next = Shift::with_last(Shift::rotate_down(center), splat(plane.beyond[1][y]));
+      link = Shift::with_last(link, splat<Real>(plane.links.outer[1][y]));
     }
     const auto flow = link * (center - next);
     const auto rotated = Shift::rotate_up(flow);
@@ -36,46 +55,40 @@ HWY_INLINE void row_outflow(const Stencil<Real>& stencil, int y, int z, Finish& 
     handed_on = rotated;
 #pragma GCC unroll 4
     for (int side = 0; side < 4; ++side) {
-      sum = hn::MulAdd(load_as<Real>(cross.of_face[side] + i), center - load(beside[side] + i), sum);
+      sum = hn::MulAdd(load_as<Real>(across[side] + i), center - load(beside[side] + i), sum);
     }
-    finish(row + i, center, sum);
+    finish(plane.start + row + i, load(plane.own + row + i), center, sum);
   }
 }
 
 template <class Real, class Finish>
-HWY_INLINE void for_each_outflow(const Stencil<Real>& shared, Finish finish) {
-  const Stencil<Real> stencil = shared;  // No store can change a copy, so its pointers stay in registers.
-  Lookahead nothing_ahead;
-  Lookahead& ahead = stencil.ahead != nullptr ? *stencil.ahead : nothing_ahead;
+HWY_INLINE void for_each_outflow(const Stencil<Real>& stencil, Finish finish) {
+  Lookahead ahead = stencil.ahead != nullptr ? *stencil.ahead : Lookahead();
   for (int z = stencil.planes.first; z < stencil.planes.last; ++z) {
-    row_outflow(stencil, 0, z, finish);
-    for (int y = 1; y < 15; ++y) {
-      if (y % 3 != 0) Lookahead::fetch(ahead.take(), 0, 16);
-      row_outflow(stencil, y, z, finish);
-    }
-    row_outflow(stencil, 15, z, finish);
+    const PlaneStencil<Real> plane(stencil, z);
+    row_outflow(plane, 0, ahead, finish);
+    for (int y = 1; y < 15; ++y) row_outflow(plane, y, ahead, finish);
+    row_outflow(plane, 15, ahead, finish);
   }
 }
 
-inline double multiply(const Stencil<double>& stencil, double* y) {
-  const double* own = stencil.rows->own.data();
+inline double multiply(const Stencil<double>& stencil, double* y, bool bypass_cache) {
   auto sum = splat(0.0);
-  for_each_outflow(stencil, [&](int i, Vector<double> x, Vector<double> outflow) HWY_ATTR {
-    const auto product = hn::MulAdd(load(own + i), x, outflow);
-    store(product, y + i);
+  for_each_outflow(stencil, [&sum, y, bypass_cache](int i, auto own, auto x, auto outflow) HWY_ATTR {
+    const auto product = hn::MulAdd(own, x, outflow);
+    bypass_cache ? hn::Stream(product, Tag<double>(), y + i) : store(product, y + i);
     sum = hn::MulAdd(x, product, sum);
   });
   return sum_of<double>(sum);
 }
 
 inline void inflow(const Stencil<double>& stencil, double* y) {
-  for_each_outflow(stencil, [&](int i, Vector<double>, Vector<double> out) HWY_ATTR { store(hn::Neg(out), y + i); });
+  for_each_outflow(stencil, [y](int i, auto, auto, auto outflow) HWY_ATTR { store(hn::Neg(outflow), y + i); });
 }
 
 inline void multiply_add(const Stencil<float>& stencil, float a, float b, float* y) {
-  const float* own = stencil.rows->own.data();
-  for_each_outflow(stencil, [&](int i, Vector<float> x, Vector<float> outflow) HWY_ATTR {
-    store(hn::MulAdd(splat(a), hn::MulAdd(load(own + i), x, outflow), splat(b) * load(y + i)), y + i);
+  for_each_outflow(stencil, [=](int i, auto own, auto x, auto outflow) HWY_ATTR {
+    store(hn::MulAdd(splat(a), hn::MulAdd(own, x, outflow), splat(b) * load(y + i)), y + i);
   });
 }
 
@@ -106,19 +119,17 @@ double combine(std::span<double> y, double a, const Real* x, double b) {
 
 /// Calls `finish(i, sum of the links)` for each vector of one row.
 template <class Finish>
-HWY_INLINE void row_links(const Links& links, int y, int z, Finish finish) {
+HWY_INLINE void row_links(const PlaneLinks& links, int y, Finish finish) {
   using Shift = Shifter<float>;
-  const int spot = y + z * section_edge;
-  const CrossLinks cross(links, y, z);
-  auto handed_on = splat(links.outer[0][spot]);
+  auto handed_on = splat(links.outer[0][y]);
   for (int i = 0; i < section_edge; i += lanes<float>) {
-    auto sum = load(&links.inner[0][spot * section_edge + i]);
+    auto sum = load(links.along_x + y * section_edge + i);
     const auto rotated = Shift::rotate_up(sum);
-    if (i + lanes<float> == section_edge) sum = Shift::with_last(sum, splat(links.outer[1][spot]));
+    if (i + lanes<float> == section_edge) sum = Shift::with_last(sum, splat(links.outer[1][y]));
     sum += Shift::with_first(rotated, handed_on);
     handed_on = rotated;
-    for (const float* link : cross.of_face) sum += load(link + i);
-    finish(spot * section_edge + i, sum);
+    for (const float* link : links.across(y)) sum += load(link + i);
+    finish(y * section_edge + i, sum);
   }
 }
 
@@ -129,13 +140,14 @@ Survey invert(const Rows<Real>& rows, float* inverse) {
   auto coupling = zero;
   Planes planes{0, 0};
   for (int z = 0; z < section_edge; ++z) {
+    const PlaneLinks plane(rows, Repeats(), z);
     auto largest = zero;
     for (int y = 0; y < section_edge; ++y) {
-      row_links(rows, y, z, [&](int i, Vector<float> links) HWY_ATTR {
-        const auto diagonal = links + load_floats(&rows.own[i]);
+      row_links(plane, y, [&](int i, Vector<float> links) HWY_ATTR {
+        const auto diagonal = links + load_floats(&rows.own[z * face_voxels + i]);
         const auto inverted =
             hn::IfThenElseZero(diagonal > zero, splat(1.0F) / hn::Max(diagonal, splat(least_diagonal)));
-        store(inverted, inverse + i);
+        store(inverted, inverse + z * face_voxels + i);
         coupling = hn::Max(coupling, links * inverted);
         largest = hn::Max(largest, diagonal);
       });

@@ -55,29 +55,26 @@ class Window {
 
 /// Calls `finish(i, sum of link x_j)` for each packed vector of one color in plane z. `other` is the other color.
 template <class Finish>
-HWY_INLINE void for_each_pull(const Links& links, Window& other, int z, int color, Lookahead& ahead, Finish finish) {
+HWY_INLINE void for_each_pull(const Visit& visit, Window& other, int z, int color, Lookahead& ahead, Finish finish) {
   using Shift = Shifter<float>;
   const Packing packing(z, color);
-  const float* along_x = links.inner[0].data() + z * face_voxels;
+  const auto& inner = visit.links->inner;
+  const float* along_x = &inner[0][visit.repeats.source(z)];
   const float* along_y = along_x + section_voxels;
-  const float* upward = links.inner[2].data() + z * face_voxels;
-  const float* downward = z == 0 ? zero_face<float>.data() : upward - face_voxels;
+  const float* upward = along_y + section_voxels;
+  const float* downward = &inner[2][visit.repeats.source(std::max(z - 1, 0))];
   const float* level = other[z];
   const float* above = other[z + 1];
   const float* below = other[z - 1];
   // Along y, a voxel has one neighbor in its own pair of rows, and one in the pair before or after. Before the first
-  // pair any link will do, since it meets the window's zeros.
+  // pair, as below the first plane, any link will do, since it meets the window's zeros.
   const int even_away = packing.even_row - packing.odd_row;
-
-  const std::array pieces{ahead.take(), ahead.take()};
 
   auto handed_on = splat(0.0F);
 #pragma GCC unroll 8
   for (int i = 0; i < packed_voxels; i += lanes<float>) {
     const int pair = Packing::pair_of(i);
-    if (i % section_edge == 0) {
-      for (const std::byte* piece : pieces) Lookahead::fetch(piece, i / 8, 2);
-    }
+    if (i % section_edge == 0 && i % 64 != 0) ahead.fetch<4>();
     const auto center = load(level + i);
     // The last link of a row is 0, so nothing is handed from one row to the next.
     const auto rotated = Shift::rotate_up(packing.pick_other(along_x + pair) * center);
@@ -103,11 +100,13 @@ class Sweeper {
   template <class Real>
   HWY_INLINE void load_rhs(int z, const Real* b, Real scale) {
     for (int i = 0; i < face_voxels; i += lanes<float>) {
+      if (i % 64 == 0) ahead_.fetch<4>();
       store(load_floats(b + z * face_voxels + i, scale), plane_ + i);
     }
     add_beyond(z);
     const Packing packing(z, red);
     for (int i = 0; i < packed_voxels; i += lanes<float>) {
+      if (i % 64 == 0) ahead_.fetch<4>();
       store(packing.pick(plane_ + Packing::pair_of(i)), rhs(red, z) + i);
       store(packing.pick_other(plane_ + Packing::pair_of(i)), rhs(black, z) + i);
     }
@@ -116,7 +115,7 @@ class Sweeper {
   /// The first half sweep, for which all neighbors are 0.
   HWY_INLINE void start_red(int z) {
     const Packing packing(z, red);
-    const float* inverse = visit_.inverse + z * face_voxels;
+    const float* inverse = visit_.inverse + visit_.repeats.source(z);
     const float* b = rhs(red, z);
     float* x = x_[red][z];
     for (int i = 0; i < packed_voxels; i += lanes<float>) {
@@ -127,10 +126,10 @@ class Sweeper {
   /// Also writes the change to `change`, unless that is null.
   HWY_NOINLINE void relax(int z, int color, float* change) {
     const Packing packing(z, color);
-    const float* inverse = visit_.inverse + z * face_voxels;
+    const float* inverse = visit_.inverse + visit_.repeats.source(z);
     const float* b = rhs(color, z);
     float* x = x_[color][z];
-    for_each_pull(*visit_.links, x_[1 - color], z, color, ahead(), [&](int i, Vector<float> pull) HWY_ATTR {
+    for_each_pull(visit_, x_[1 - color], z, color, ahead_, [&](int i, Vector<float> pull) HWY_ATTR {
       const auto value = (load(b + i) + pull) * packing.pick(inverse + Packing::pair_of(i));
       if (change != nullptr) store(value - load(x + i), change + i);
       store(value, x + i);
@@ -141,7 +140,7 @@ class Sweeper {
   /// change of black pulls on red, and no large terms cancel in it.
   HWY_INLINE void restrict_residual(int z, Window& black_change) {
     const Tag<float> d;
-    for_each_pull(*visit_.links, black_change, z, red, ahead(),
+    for_each_pull(visit_, black_change, z, red, ahead_,
                   [&](int i, Vector<float> pull) HWY_ATTR { store(pull, plane_ + i); });
     float* cells = visit_.coarse->data() + z / 2 * packed_voxels / 2;
     for (int i = 0; i < packed_voxels / 2; i += lanes<float>) {
@@ -152,19 +151,18 @@ class Sweeper {
   }
 
   /// The way up begins by overwriting black, so red is all that it needs.
-  HWY_INLINE void keep_red(int z) {
-    for (int i = 0; i < packed_voxels; i += lanes<float>) store(load(x_[red][z] + i), visit_.x + z * face_voxels + i);
-  }
+  HWY_INLINE void keep_red(int z) { copy(x_[red][z], packed_voxels, kept_red(z)); }
 
   HWY_INLINE void resume_red(int z) {
     const Tag<float> d;
     const auto doubled = hn::IndicesFromVec(d, hn::ShiftRight<1>(hn::Iota(Shifter<float>::Index(), 0)));
     const float* cells =
         visit_.coarse != nullptr ? visit_.coarse->data() + z / 2 * packed_voxels / 2 : zero_face<float>.data();
+    const float* kept = kept_red(z);
     float* x = x_[red][z];
     for (int i = 0; i < packed_voxels; i += lanes<float>) {
       const auto correction = hn::ZeroExtendVector(d, hn::LoadU(hn::Half<Tag<float>>(), cells + i / 2));
-      store(load(visit_.x + z * face_voxels + i) + hn::TableLookupLanes(correction, doubled), x + i);
+      store(load(kept + i) + hn::TableLookupLanes(correction, doubled), x + i);
     }
   }
 
@@ -173,6 +171,7 @@ class Sweeper {
     const float* reds = x_[red][z];
     const float* blacks = x_[black][z];
     for (int i = 0; i < packed_voxels; i += lanes<float>) {
+      if (i % 32 == 0) ahead_.fetch<4>();
       store(hn::OddEven(load(blacks + i), load(reds + i)), plane + Packing::pair_of(i) + packing.even_row);
       store(hn::OddEven(load(reds + i), load(blacks + i)), plane + Packing::pair_of(i) + packing.odd_row);
     }
@@ -197,7 +196,10 @@ class Sweeper {
     for (int i = 0; i < count; i += lanes<float>) store(load(from + i), to + i);
   }
 
-  HWY_INLINE Lookahead& ahead() { return visit_.ahead != nullptr ? *visit_.ahead : nothing_ahead_; }
+  /// In the upper half of x, where the result overwrites it only after it has been read.
+  HWY_INLINE float* kept_red(int z) const {
+    return visit_.x + visit_.planes.end() - (visit_.planes.last - z) * packed_voxels;
+  }
   HWY_INLINE float* rhs(int color, int z) { return rhs_[color][z & 7]; }
 
   HWY_INLINE void add_flow(int face, int spot, int count, float* to) const {
@@ -227,7 +229,7 @@ class Sweeper {
   }
 
   const Visit visit_;
-  Lookahead nothing_ahead_;
+  Lookahead ahead_ = visit_.ahead != nullptr ? *visit_.ahead : Lookahead();
   Window x_[2];
   alignas(64) float rhs_[2][8][packed_voxels];
   alignas(64) float plane_[face_voxels];

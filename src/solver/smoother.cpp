@@ -1,6 +1,7 @@
 #include "solver/smoother.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "solver/coarsen.hpp"
 
@@ -8,6 +9,11 @@ namespace voxheat::solver {
 namespace {
 
 bool is_red(SectionKey key) { return std::popcount(bits(key) & 7) % 2 == 0; }
+
+template <class Real>
+bool is_repeat(const std::array<Real, section_voxels>& block, int z) {
+  return std::memcmp(&block[z * face_voxels], &block[(z - 1) * face_voxels], face_voxels * sizeof(Real)) == 0;
+}
 
 }  // namespace
 
@@ -42,6 +48,11 @@ void Smoother<Real>::refresh(int slot) {
   State& state = states_[slot];
   state.survey = kernels_.of<Real>().invert(rows_[slot], work_[slot].inverse.data());
   state.survey.planes.clear_others(work_[slot].x);
+  state.link_repeats.find([&](int z) {
+    return is_repeat(work_[slot].inverse, z) &&
+           std::ranges::all_of(rows_[slot].inner, [&](const FloatBlock& links) { return is_repeat(links, z); });
+  });
+  state.own_repeats.find([&](int z) { return is_repeat(rows_[slot].own, z); });
   state.has_news = true;
 }
 
@@ -53,31 +64,59 @@ float Smoother<Real>::coupling() const {
 }
 
 template <class Real>
-Visit Smoother<Real>::visit_of(int slot, bool has_coarser) {
-  Work& work = work_[slot];
-  return {.links = &rows_[slot],
-          .inverse = work.inverse.data(),
+Stencil<Real> Smoother<Real>::stencil(int slot) const {
+  const State& state = states_[slot];
+  return {.rows = &rows_[slot],
           .planes = planes(slot),
-          .beyond = states_[slot].beyond,
-          .x = work.x.data(),
-          .faces = states_[slot].joined != 0 ? &work.faces : nullptr,
-          .coarse = has_coarser ? &work.coarse : nullptr};
+          .link_repeats = state.link_repeats,
+          .own_repeats = state.own_repeats};
 }
 
 template <class Real>
-void Smoother<Real>::look_ahead(int slot, const Field<Real>& b, bool reads_beyond, Lookahead& ahead) const {
-  if (slot < 0) return;
+void Smoother<Real>::look_ahead_of_product(int slot, Lookahead& ahead) const {
+  for (const FloatBlock& links : rows_[slot].inner) states_[slot].link_repeats.look_ahead(links, planes(slot), ahead);
+  ahead.add(&rows_[slot].outer, 1);
+  states_[slot].own_repeats.look_ahead(rows_[slot].own, planes(slot), ahead);
+}
+
+template <class Real>
+void Smoother<Real>::look_beyond(int slot, Lookahead& ahead) const {
+  ahead.add(&rows_[slot].outer, 1);
+  for (const float* beyond : states_[slot].beyond) ahead.add(beyond, beyond != nullptr ? face_voxels : 0);
+}
+
+template <class Real>
+void Smoother<Real>::look_ahead(int slot, const Field<Real>& b, const Pass& pass, Lookahead& ahead) const {
   const Work& work = work_[slot];
-  planes(slot).look_ahead(b[slot], ahead);
-  planes(slot).look_ahead(work.inverse, ahead);
-  planes(slot).look_ahead(rows_[slot], ahead);
-  if (reads_beyond) {
-    ahead.add(&rows_[slot].outer, 1);
-    for (const float* beyond : states_[slot].beyond) ahead.add(beyond, beyond != nullptr ? face_voxels : 0);
-  }
-  ahead.add(&work.coarse, 1);
-  ahead.add(&work.faces, 1);
-  planes(slot).look_ahead(work.x, ahead);
+  const Planes active = planes(slot);
+  for (const FloatBlock& links : rows_[slot].inner) states_[slot].link_repeats.look_ahead(links, active, ahead);
+  if (pass.reads_beyond) look_beyond(slot, ahead);
+  states_[slot].link_repeats.look_ahead(work.inverse, active, ahead);
+  const int first_used = pass.is_up ? active.first : (active.first + active.last) / 2;
+  Planes{first_used, active.last}.look_ahead(work.x, ahead);
+  if (pass.has_coarser) ahead.add(&work.coarse, 1);
+  if (pass.publishes) ahead.add(&work.faces, 1);
+  active.look_ahead(b[slot], ahead);
+}
+
+template <class Real>
+double Smoother<Real>::sweep(int slot, int next, const Field<Real>& b, Real scale, const Pass& pass) {
+  Lookahead ahead;
+  if (next >= 0) look_ahead(next, b, pass, ahead);
+  Work& work = work_[slot];
+  const State& state = states_[slot];
+  const Visit visit{.links = &rows_[slot],
+                    .inverse = work.inverse.data(),
+                    .planes = planes(slot),
+                    .beyond = pass.reads_beyond ? state.beyond : decltype(state.beyond){},
+                    .x = work.x.data(),
+                    .faces = pass.publishes && state.joined != 0 ? &work.faces : nullptr,
+                    .coarse = pass.has_coarser ? &work.coarse : nullptr,
+                    .repeats = state.link_repeats,
+                    .ahead = &ahead};
+  if (pass.is_up) return kernels_.of<Real>().ascend(visit, b[slot].data(), scale);
+  kernels_.of<Real>().descend(visit, b[slot].data(), scale);
+  return 0;
 }
 
 template <class Real>
@@ -99,21 +138,21 @@ void Smoother<Real>::for_color(Color& color, bool share, Job&& job) {
 
 template <class Real>
 void Smoother<Real>::descend(const Field<Real>& b, Real scale, bool has_coarser) {
-  const auto sweep = [&](int slot, int next, bool reads_beyond) {
-    Lookahead ahead;
-    look_ahead(next, b, reads_beyond, ahead);
-    Visit visit = visit_of(slot, has_coarser);
-    visit.ahead = &ahead;
-    if (!reads_beyond) visit.beyond = {};
-    kernels_.of<Real>().descend(visit, b[slot].data(), scale);
-  };
-  for_color(red_, true, [&](int slot, int next) { sweep(slot, next, false); });
-  for_color(black_, has_coarser, [&](int slot, int next) { sweep(slot, next, true); });
+  const Pass of_red{.is_up = false, .has_coarser = has_coarser, .reads_beyond = false, .publishes = true};
+  const Pass of_black{.is_up = false, .has_coarser = has_coarser, .reads_beyond = true, .publishes = has_coarser};
+  for_color(red_, true, [&](int slot, int next) { sweep(slot, next, b, scale, of_red); });
+  for_color(black_, has_coarser, [&](int slot, int next) { sweep(slot, next, b, scale, of_black); });
   if (!has_coarser) return;
 
   // The red blocks took their residual while black was still 0.
-  for_color(red_, false, [&](int slot, int) {
- for (int face = 0; face < face_count; ++face) {
+  for_color(red_, false, [&](int slot, int next) {
+    if (next >= 0) {
+      Lookahead ahead;
+      look_beyond(next, ahead);
+      ahead.add(&work_[next].coarse, 1);
+      ahead.fetch_all();
+    }
+    for (int face = 0; face < face_count; ++face) {
       const float* beyond = states_[slot].beyond[face];
       if (beyond != nullptr) restrict_face(rows_[slot].outer[face], beyond, face, work_[slot].coarse);
     }
@@ -125,35 +164,38 @@ void Smoother<Real>::ascend(const Field<Real>& b, Real scale, bool has_coarser, 
   // The black blocks go first, and must see the red ones corrected.
   if (has_coarser) {
     for_color(red_, true, [&](int slot, int) {
- Work& work = work_[slot];
+      Work& work = work_[slot];
       for (int face = 0; face < face_count; ++face) {
         if (states_[slot].beyond[face] != nullptr) prolong_face(work.coarse, face, work.faces[face]);
       }
     });
   }
 
-  const auto sweep = [&](int slot, int next, bool publish) {
-    Lookahead ahead;
-    look_ahead(next, b, true, ahead);
-    Visit visit = visit_of(slot, has_coarser);
-    visit.ahead = &ahead;
-    if (!publish) visit.faces = nullptr;
-    const double part = kernels_.of<Real>().ascend(visit, b[slot].data(), scale);
+  const auto sweep_up = [&](int slot, int next, bool publishes) {
+    const double part =
+        sweep(slot, next, b, scale,
+              {.is_up = true, .has_coarser = has_coarser, .reads_beyond = true, .publishes = publishes});
     if (product != nullptr) product->add(part);
   };
-  for_color(black_, true, [&](int slot, int next) { sweep(slot, next, true); });
+  for_color(black_, true, [&](int slot, int next) { sweep_up(slot, next, true); });
   // Only `multiply_add` reads the last faces of red.
-  for_color(red_, false, [&](int slot, int next) { sweep(slot, next, std::is_same_v<Real, float>); });
+  for_color(red_, false, [&](int slot, int next) { sweep_up(slot, next, std::is_same_v<Real, float>); });
 }
 
 template <class Real>
 void Smoother<Real>::multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float> {
-  const auto multiply = [&](int slot, int) {
-    Stencil<float> stencil{.rows = &rows_[slot], .planes = planes(slot), .x = work_[slot].x.data()};
-    for (int face = 0; face < face_count; ++face) {
-      if (const float* beyond = states_[slot].beyond[face]) stencil.beyond[face] = {beyond};
+  const auto multiply = [&](int slot, int next) {
+    Lookahead ahead;
+    if (next >= 0) {
+      look_ahead_of_product(next, ahead);
+      planes(next).look_ahead(work_[next].x, ahead);
+      planes(next).look_ahead(y[next], ahead);
     }
-    kernels_.multiply_add(stencil, a, b, y[slot].data());
+    Stencil<float> input = stencil(slot);
+    input.x = work_[slot].x.data();
+    input.ahead = &ahead;
+    std::ranges::replace_copy(states_[slot].beyond, input.beyond.begin(), nullptr, zero_face<float>.data());
+    kernels_.multiply_add(input, a, b, y[slot].data());
   };
   share_faces(red_);
   for_color(red_, false, multiply);

@@ -18,8 +18,8 @@ class Smoother {
   struct alignas(64) Work {
     FloatBlock inverse;
     FloatBlock x;
-    FloatFaces faces;
     Octant coarse;
+    FloatFaces faces;
   };
 
   Smoother(const Comm& comm, const BlockSet& blocks, const BlockArray<Rows<Real>>& rows)
@@ -33,6 +33,10 @@ class Smoother {
   [[nodiscard]] const BlockSet& blocks() const { return blocks_; }
   [[nodiscard]] const Rows<Real>& rows(int slot) const { return rows_[slot]; }
   [[nodiscard]] Planes planes(int slot) const { return states_[slot].survey.planes; }
+  /// A Stencil without its values.
+  [[nodiscard]] Stencil<Real> stencil(int slot) const;
+  /// Asks for the rows that a product reads.
+  void look_ahead_of_product(int slot, Lookahead& ahead) const;
   /// The largest `Survey::coupling` on this rank.
   [[nodiscard]] float coupling() const;
 
@@ -52,6 +56,8 @@ class Smoother {
  private:
   struct State {
     Survey survey;
+    Repeats link_repeats;  // And of the inverse.
+    Repeats own_repeats;
     std::array<const float*, face_count> beyond{};
     unsigned joined = 0;
     bool has_news = true;
@@ -63,10 +69,20 @@ class Smoother {
     FaceExchange<float> exchange;  // Of this color's faces.
   };
 
-  [[nodiscard]] Visit visit_of(int slot, bool has_coarser);
-  void look_ahead(int slot, const Field<Real>& b, bool reads_beyond, Lookahead& ahead) const;
+  /// What the blocks of one color do on one way through the cycle.
+  struct Pass {
+    bool is_up;
+    bool has_coarser;
+    bool reads_beyond;
+    bool publishes;
+  };
+
+  void look_ahead(int slot, const Field<Real>& b, const Pass& pass, Lookahead& ahead) const;
+  void look_beyond(int slot, Lookahead& ahead) const;
+  double sweep(int slot, int next, const Field<Real>& b, Real scale, const Pass& pass);
   void share_faces(Color& color);
-  /// Calls `job(slot, the next slot or -1)` for each block of a color. With `share`, their faces travel while the interior is worked on.
+  /// Calls `job(slot, the next slot or -1)` for each block of a color. With `share`, their faces travel while the
+  /// interior is worked on.
   template <class Job>
   void for_color(Color& color, bool share, Job&& job);
 

@@ -86,12 +86,9 @@ std::vector<double> joined(double first, const Ranges&... ranges) {
 }
 
 template <class Real>
-Stencil<Real> stencil_of(const Sample<Real>& sample, bool in_place) {
+Stencil<Real> stencil_of(const Sample<Real>& sample) {
   Stencil<Real> stencil{.rows = &sample.rows, .planes = sample.planes, .x = sample.x.data()};
-  for (int face = 0; face < face_count; ++face) {
-    stencil.beyond[face] = in_place ? Beyond<Real>::in_block(sample.neighbor.data(), face)
-                                    : Beyond<Real>{&sample.neighbor[face * face_voxels]};
-  }
+  for (int face = 0; face < face_count; ++face) stencil.beyond[face] = &sample.neighbor[face * face_voxels];
   return stencil;
 }
 
@@ -156,12 +153,12 @@ TYPED_TEST(LevelKernelTwins, Combine) {
 
 TEST(KernelTwins, MultiplyInflowAndDot) {
   for_each_case<double>([](const auto& sample) {
-    for (const bool in_place : {false, true}) {
+    for (const bool bypass_cache : {false, true}) {
       expect_twins(1e-12, [&](const Kernels& kernels) {
         alignas(64) Block<double> product = sample.b;
         alignas(64) Block<double> inflow = sample.b;
-        const double energy = kernels.multiply(stencil_of(sample, in_place), product.data());
-        kernels.inflow(stencil_of(sample, in_place), inflow.data());
+        const double energy = kernels.multiply(stencil_of(sample), product.data(), bypass_cache);
+        kernels.inflow(stencil_of(sample), inflow.data());
         return joined(energy, product, inflow, std::array{kernels.dot(sample.x, sample.neighbor.data())});
       });
     }
@@ -172,7 +169,7 @@ TEST(KernelTwins, MultiplyAdd) {
   for_each_case<float>([](const auto& sample) {
     expect_twins(1e-4, [&](const Kernels& kernels) {
       alignas(64) FloatBlock y = sample.b;
-      kernels.multiply_add(stencil_of(sample, false), -0.5, 2, y.data());
+      kernels.multiply_add(stencil_of(sample), -0.5, 2, y.data());
       return joined(0, y);
     });
   });

@@ -35,8 +35,9 @@ class Preconditioner {
     for_each_row([&](int slot, int index, const Voxel& voxel) { r[slot][index] = noise(voxel, v) - 0.5; });
     static_cast<void>(multigrid_.apply(r, 1, cycle));
     ExactSum sum;
-    for_each_row(
-        [&](int slot, int index, const Voxel& voxel) { sum.add((noise(voxel, u) - 0.5) * multigrid_.x(slot)[index]); });
+    for_each_row([&](int slot, int index, const Voxel& voxel) {
+      sum.add((noise(voxel, u) - 0.5) * multigrid_.fine().x(slot)[index]);
+    });
     return comm_.sum(sum);
   }
 
