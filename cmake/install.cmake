@@ -35,6 +35,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The program, its C++ library and its Pytho
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, python3 (>= 3.11), python3-h5py, python3-matplotlib")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "paraview, python3-paraview, xvfb, xauth, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-paraview, xvfb, xauth, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, libopenmpi-dev")
 include(CPack)
