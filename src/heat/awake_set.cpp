@@ -4,6 +4,8 @@
 
 #include <iterator>
 
+#include "heat/tangents.hpp"
+
 namespace voxheat {
 
 AwakeSet::AwakeSet(const Comm& comm, const Physics& physics, SectionStore& store, Sleepers& sleepers,
@@ -150,9 +152,7 @@ void AwakeSet::learn(SectionRecord& record, Surroundings around) const {
   if (record.tallies.empty()) stencil.tally(activity.exposures, {}, record.tallies);
   activity.links_vary = stencil.links_vary();
   const auto radiates = [&](const Exposure& exposure) { return physics_.ambient(exposure.boundary).emissivity > 0; };
-  const auto is_linear = [&](Code code) { return physics_.steady || physics_.has_linear_heat(code); };
-  activity.nonlinear =
-      std::ranges::any_of(activity.exposures, radiates) || !std::ranges::all_of(record.material().values(), is_linear);
+  activity.nonlinear = std::ranges::any_of(activity.exposures, radiates) || has_nonlinear_heat(physics_, record);
 }
 
 void AwakeSet::rebalance() {

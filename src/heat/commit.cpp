@@ -3,21 +3,13 @@
 #include <cmath>
 
 #include "heat/lanes.hpp"
+#include "heat/tangents.hpp"
 
 namespace voxheat {
 namespace {
 
-// A melting voxel hardly changes its temperature, so the pace is that of its heat.
-double pace_of(const Physics& physics, const SectionRecord& record, ConstValues change) {
-  if (!record.activity->nonlinear || physics.steady) return max_of([&](int voxel) { return std::abs(change[voxel]); });
-  const auto material = record.material().expanded();
-  Field scratch;
-  const auto temperature = record.layers->temperature.view(scratch);
-  return max_of([&](int voxel) {
-    if (!physics.legend.is_solid(material[voxel])) return 0.0;
-    const Enthalpy& enthalpy = physics.enthalpy(material[voxel]);
-    return std::abs(enthalpy.gain(temperature[voxel], change[voxel])) / enthalpy.smallest_capacity();
-  });
+VOXHEAT_WIDE void add_to(Values temperature, ConstValues change) {
+  for (int voxel = 0; voxel < section_voxels; ++voxel) temperature[voxel] += change[voxel];
 }
 
 void note_peaks(Peaks& peaks, ConstValues temperature, double time) {
@@ -31,7 +23,7 @@ void note_peaks(Peaks& peaks, ConstValues temperature, double time) {
 
 }  // namespace
 
-double extreme_temperature(const Legend& legend, const Section& section, double sign) {
+VOXHEAT_WIDE double extreme_temperature(const Legend& legend, const Section& section, double sign) {
   Field scratch;
   const auto temperature = section.temperature.view(scratch);
   if (is_all_solid(section.material, legend)) return max_of([&](int voxel) { return sign * temperature[voxel]; });
@@ -43,10 +35,11 @@ double extreme_temperature(const Legend& legend, const Section& section, double 
 void apply_change(const Physics& physics, SectionRecord& record, ConstValues change, double time) {
   Activity& activity = *record.activity;
   record.stencil(physics).tally(activity.exposures, change, record.tallies);
-  activity.pace = pace_of(physics, record, change);
+  // A melting voxel hardly changes its temperature, so the pace is that of its heat.
+  activity.pace = largest_gain(physics, record, change);
   if (activity.pace > 0) {
     const Values temperature = record.layers->temperature.dense();
-    for (int voxel = 0; voxel < section_voxels; ++voxel) temperature[voxel] += change[voxel];
+    add_to(temperature, change);
     if (record.peaks) note_peaks(*record.peaks, temperature, time);
   }
   activity.hottest = extreme_temperature(physics.legend, *record.layers, 1);

@@ -42,13 +42,6 @@ double Enthalpy::liquid_fraction(double temperature) const {
   return std::clamp((temperature - melting_->solidus) / (melting_->liquidus - melting_->solidus), 0.0, 1.0);
 }
 
-// The root of the quadratic, in the form that does not cancel.
-double Enthalpy::Piece::warming(double temperature, double joules) const {
-  const double here = capacity(temperature);
-  if (slope == 0) return joules / here;
-  return 2 * joules / (here + std::sqrt(std::max(here * here + 2 * slope * joules, 0.0)));
-}
-
 double Enthalpy::warming(double temperature, double joules) const {
   const Piece& piece = piece_at(temperature);
   if (const double change = piece.warming(temperature, joules); piece.holds(temperature + change)) return change;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -7,42 +9,17 @@
 
 namespace voxheat {
 
+/// The kelvins that `joules` add where the capacity rises by `slope` for each: the root of a quadratic, in the form
+/// that does not cancel.
+inline double warming_on_line(double capacity, double slope, double joules) {
+  return 2 * joules / (capacity + std::sqrt(std::max(capacity * capacity + 2 * slope * joules, 0.0)));
+}
+
 /// The heat in one voxel of a material against its temperature, latent heat included. Its slope, the capacity, is
 /// linear in pieces. Changes of temperature are kept apart from the temperature itself, whose rounding would swamp
 /// them.
 class Enthalpy {
  public:
-  /// `sensible` is in J/(m3 K), `volume` in m3.
-  Enthalpy(const Table& sensible, const std::optional<Melting>& melting, double volume);
-
-  [[nodiscard]] bool is_linear() const { return pieces_.size() == 1; }
-  /// J/K, without latent heat.
-  [[nodiscard]] double smallest_capacity() const { return smallest_capacity_; }
-  [[nodiscard]] const std::optional<Melting>& melting() const { return melting_; }
-  [[nodiscard]] double liquid_fraction(double temperature) const;
-
-  /// J above 0 K.
-  [[nodiscard]] double heat(double temperature) const { return piece_at(temperature).heat(temperature); }
-  /// J/K
-  [[nodiscard]] double capacity(double temperature) const { return piece_at(temperature).capacity(temperature); }
-
-  /// Whether the capacity is the same all the way between two temperatures.
-  [[nodiscard]] bool is_straight(double from, double to) const {
-    const Piece& piece = piece_at(from);
-    return piece.slope == 0 && piece.holds(to);
-  }
-
-  /// The joules that change `temperature` by `change`.
-  [[nodiscard]] double gain(double temperature, double change) const {
-    const Piece& piece = piece_at(temperature);
-    if (!piece.holds(temperature + change)) return heat(temperature + change) - piece.heat(temperature);
-    return change * (piece.capacity(temperature) + 0.5 * piece.slope * change);
-  }
-
-  /// The change of `temperature` that `joules` make.
-  [[nodiscard]] double warming(double temperature, double joules) const;
-
- private:
   struct Piece {
     double from;
     double to;
@@ -56,8 +33,19 @@ class Enthalpy {
     [[nodiscard]] double heat(double temperature) const {
       return base_heat + (temperature - base) * (base_capacity + 0.5 * slope * (temperature - base));
     }
-    [[nodiscard]] double warming(double temperature, double joules) const;
+    [[nodiscard]] double warming(double temperature, double joules) const {
+      return slope == 0 ? joules / base_capacity : warming_on_line(capacity(temperature), slope, joules);
+    }
   };
+
+  /// `sensible` is in J/(m3 K), `volume` in m3.
+  Enthalpy(const Table& sensible, const std::optional<Melting>& melting, double volume);
+
+  [[nodiscard]] bool is_linear() const { return pieces_.size() == 1; }
+  /// J/K, without latent heat.
+  [[nodiscard]] double smallest_capacity() const { return smallest_capacity_; }
+  [[nodiscard]] const std::optional<Melting>& melting() const { return melting_; }
+  [[nodiscard]] double liquid_fraction(double temperature) const;
 
   [[nodiscard]] const Piece& piece_at(double temperature) const {
     if (temperature < pieces_.front().to) return pieces_.front();
@@ -68,6 +56,22 @@ class Enthalpy {
     return *piece;
   }
 
+  /// J above 0 K.
+  [[nodiscard]] double heat(double temperature) const { return piece_at(temperature).heat(temperature); }
+  /// J/K
+  [[nodiscard]] double capacity(double temperature) const { return piece_at(temperature).capacity(temperature); }
+
+  /// The joules that change `temperature` by `change`.
+  [[nodiscard]] double gain(double temperature, double change) const {
+    const Piece& piece = piece_at(temperature);
+    if (!piece.holds(temperature + change)) return heat(temperature + change) - piece.heat(temperature);
+    return change * (piece.capacity(temperature) + 0.5 * piece.slope * change);
+  }
+
+  /// The change of `temperature` that `joules` make.
+  [[nodiscard]] double warming(double temperature, double joules) const;
+
+ private:
   std::vector<Piece> pieces_;
   std::optional<Melting> melting_;
   double smallest_capacity_;

@@ -9,6 +9,13 @@
 
 #include "geometry/section_key.hpp"
 
+// Compiles a function, and all that it calls, for wider vectors too. The program picks one version as it starts.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+#define VOXHEAT_WIDE [[gnu::flatten, gnu::target_clones("default", "avx2")]]
+#else
+#define VOXHEAT_WIDE
+#endif
+
 namespace voxheat {
 
 template <int Count, class Term, class Combine>

@@ -47,7 +47,7 @@ Physics::Physics(const Case& description)
   }
 }
 
-double Physics::heat(const Section& section) const {
+VOXHEAT_WIDE double Physics::heat(const Section& section) const {
   Field scratch;
   const auto temperature = section.temperature.view(scratch);
   if (!std::ranges::all_of(section.material.values(), [&](Code code) { return has_linear_heat(code); })) {

@@ -1,30 +1,10 @@
 #include "heat/section_rows.hpp"
 
 #include "heat/lanes.hpp"
+#include "heat/tangents.hpp"
 
 namespace voxheat {
 namespace {
-
-bool has_nonlinear_heat(const Physics& physics, const SectionRecord& record) {
-  return record.activity->nonlinear && !physics.steady &&
-         !std::ranges::all_of(record.material().values(), [&](Code code) { return physics.has_linear_heat(code); });
-}
-
-/// Calls `visit(voxel, enthalpy, temperature, iterate)` for the voxels whose heat is not linear in their temperature.
-template <class Visit>
-void for_each_nonlinear(const Physics& physics, const SectionRecord& record, Visit&& visit) {
-  if (!has_nonlinear_heat(physics, record)) return;
-  std::array<const Enthalpy*, section_voxels> enthalpy;
-  record.material().map(enthalpy,
-                        [&](Code code) { return physics.has_linear_heat(code) ? nullptr : &physics.enthalpy(code); });
-  Field scratch;
-  Field iterate_scratch;
-  const auto temperature = record.layers->temperature.view(scratch);
-  const auto iterate = record.activity->iterate.view(iterate_scratch);
-  for (int voxel = 0; voxel < section_voxels; ++voxel) {
-    if (enthalpy[voxel]) visit(voxel, *enthalpy[voxel], temperature[voxel], iterate[voxel]);
-  }
-}
 
 /// The change about which a face is linearized.
 double tangent_point(const Physics& physics, const Activity& activity, const Exposure& exposure) {
@@ -47,9 +27,7 @@ void add_walls(const Physics& physics, const SectionRecord& record, RowBlock& ro
 
 void write_diagonal(const Physics& physics, const SectionRecord& record, double per_second, RowBlock& rows) {
   record.material().map(rows.own, [&](Code code) { return physics.capacity(code) * per_second; });
-  for_each_nonlinear(physics, record, [&](int voxel, const Enthalpy& enthalpy, double temperature, double iterate) {
-    rows.own[voxel] = enthalpy.capacity(temperature + iterate) * per_second;
-  });
+  write_tangent_capacity(physics, record, per_second, rows.own);
   if (!record.layers->resilience.is_all(0)) {
     const Field resilience = record.layers->resilience.expanded();
     for (int voxel = 0; voxel < section_voxels; ++voxel) rows.own[voxel] += physics.pull * resilience[voxel];
@@ -68,6 +46,19 @@ void write_stamped(const Physics& physics, const SectionRecord& record, double p
         physics.capacity(record.material()[voxel]) * per_second + physics.pull * record.layers->resilience[voxel];
   }
   if (!stale.diagonal) add_walls(physics, record, rows, [&](int voxel) { return stale.stamps[voxel]; });
+}
+
+// A link toward the high side stands in for the one toward the low side, which is near enough for a scale.
+VOXHEAT_WIDE double diagonal_squares(const RowBlock& rows) {
+  return sum_of([&](int voxel) {
+    const double diagonal =
+        rows.own[voxel] + 2.0 * (rows.inner[0][voxel] + rows.inner[1][voxel] + rows.inner[2][voxel]);
+    return diagonal * diagonal;
+  });
+}
+
+VOXHEAT_WIDE double squares_of(ConstValues values) {
+  return sum_of([&](int voxel) { return values[voxel] * values[voxel]; });
 }
 
 // Such voxels make up whole pieces of solid, so each of their links is to another of them.
@@ -93,12 +84,7 @@ void write_rows(const Physics& physics, SectionRecord& record, double per_second
   if (stale.diagonal) write_diagonal(physics, record, per_second, rows);
   if (!activity.left_out.is_all(0)) leave_out(activity.left_out, rows);
   stale = {false, false};
-  // A link toward the high side stands in for the one toward the low side, which is near enough for a scale.
-  activity.diagonal_squares = sum_of([&](int voxel) {
-    const double diagonal =
-        rows.own[voxel] + 2.0 * (rows.inner[0][voxel] + rows.inner[1][voxel] + rows.inner[2][voxel]);
-    return diagonal * diagonal;
-  });
+  activity.diagonal_squares = diagonal_squares(rows);
 }
 
 RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double per_second, const RowBlock& rows,
@@ -108,7 +94,7 @@ RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double
   Field scratch;
   const auto temperature = record.layers->temperature.view(scratch);
   link_inflow(rows, temperature, activity.around.temperature, rhs);
-  const double temperature_squares = sum_of([&](int voxel) { return temperature[voxel] * temperature[voxel]; });
+  const double temperature_squares = squares_of(temperature);
   stencil.add_resilience(rhs);
   for (const Exposure& exposure : activity.exposures) {
     const double iterate = tangent_point(physics, activity, exposure);
@@ -129,25 +115,18 @@ RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double
   }
 
   constexpr double epsilon = std::numeric_limits<double>::epsilon();
-  const RhsSquares squares{sum_of([&](int voxel) { return rhs[voxel] * rhs[voxel]; }),
+  const RhsSquares squares{squares_of(rhs),
                            epsilon * epsilon * activity.diagonal_squares * temperature_squares / section_voxels};
-  // What the tangent misses of the gain in enthalpy.
-  for_each_nonlinear(physics, record, [&](int voxel, const Enthalpy& enthalpy, double start, double iterate) {
-    rhs[voxel] -= (enthalpy.gain(start, iterate) - enthalpy.capacity(start + iterate) * iterate) * per_second;
-  });
+  subtract_tangent_error(physics, record, per_second, rhs);
   return squares;
 }
 
 void relinearize(const Physics& physics, SectionRecord& record, Values change) {
   Activity& activity = *record.activity;
-  bool bent = std::ranges::any_of(
-      activity.exposures, [&](const Exposure& exposure) { return physics.ambient(exposure.boundary).emissivity > 0; });
-  for_each_nonlinear(physics, record, [&](int voxel, const Enthalpy& enthalpy, double temperature, double iterate) {
-    const double capacity = enthalpy.capacity(temperature + iterate);
-    if (enthalpy.is_straight(temperature + iterate, temperature + change[voxel])) return;
-    change[voxel] = iterate + enthalpy.warming(temperature + iterate, capacity * (change[voxel] - iterate));
-    bent = true;
-  });
+  const bool bent =
+      leave_tangent(physics, record, change) || std::ranges::any_of(activity.exposures, [&](const Exposure& exposure) {
+        return physics.ambient(exposure.boundary).emissivity > 0;
+      });
   std::ranges::copy(change, activity.iterate.dense().begin());
   activity.stale.diagonal = activity.stale.diagonal || bent;
 }

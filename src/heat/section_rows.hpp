@@ -17,8 +17,7 @@ struct RhsSquares {
 RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double per_second, const RowBlock& rows,
                      Values rhs);
 
-/// One step of Newton's method, made in enthalpy: the heat that the linear rows gave each voxel, not the temperature,
-/// is kept. `change` and the section's iterate become the temperature change that holds that heat.
+/// One step of Newton's method: turns the rows' answer, `change`, into the section's next iterate.
 void relinearize(const Physics& physics, SectionRecord& record, Values change);
 
 }  // namespace voxheat

@@ -10,11 +10,10 @@ float link(double a, double b, double shape_factor) {
   return static_cast<float>(2 * shape_factor * (a * b) / std::max(a + b, std::numeric_limits<double>::min()));
 }
 
-float outer_link(const Stencil& stencil, int face, int spot, double conductivity) {
+double conductivity_beyond(const Stencil& stencil, int face, int spot) {
   const Surroundings& around = stencil.around;
-  const double beyond = stencil.physics.legend.conductivity(around.material[face][spot], around.conduction[face][spot],
-                                                            axis_of(face), around.temperature[face][spot]);
-  return link(conductivity, beyond, stencil.physics.shape_factor(axis_of(face)));
+  return stencil.physics.legend.conductivity(around.material[face][spot], around.conduction[face][spot], axis_of(face),
+                                             around.temperature[face][spot]);
 }
 
 template <std::size_t Size, class Test>
@@ -22,13 +21,48 @@ bool any_code(const Layer<Code, Size>& layer, Test&& test) {
   return std::ranges::any_of(layer.values(), test);
 }
 
-void resilience_watts(const Stencil& stencil, Field& watts) {
+/// Calls `use` with a function from voxel to value. A uniform layer, the usual case, then costs no memory traffic.
+template <class Use>
+double with_values(const Layer<double>& layer, Use&& use) {
+  if (layer.is_uniform()) return use([value = layer[0]](int /*voxel*/) { return value; });
   Field scratch;
-  Field target_scratch;
+  return use([values = layer.view(scratch).data()](int voxel) { return values[voxel]; });
+}
+
+/// Sums the watts of resilience, and adds each voxel's to `inflow` unless that is null.
+VOXHEAT_WIDE double resilience_watts(const Stencil& stencil, double* inflow) {
+  Field scratch;
   const auto temperature = stencil.section.temperature.view(scratch);
-  const auto target = stencil.section.default_temperature.view(target_scratch);
-  stencil.section.resilience.map(watts, [&](double resilience) { return stencil.physics.pull * resilience; });
-  for (int voxel = 0; voxel < section_voxels; ++voxel) watts[voxel] *= target[voxel] - temperature[voxel];
+  const double pull = stencil.physics.pull;
+  return with_values(stencil.section.resilience, [&](auto resilience) {
+    return with_values(stencil.section.default_temperature, [&](auto target) {
+      const auto watts = [&](int voxel) { return pull * resilience(voxel) * (target(voxel) - temperature[voxel]); };
+      if (inflow) {
+        for (int voxel = 0; voxel < section_voxels; ++voxel) inflow[voxel] += watts(voxel);
+      }
+      return sum_of(watts);
+    });
+  });
+}
+
+VOXHEAT_WIDE void write_inner_links(const Field& k, int axis, double shape_factor, RowBlock& rows) {
+  const int stride = axis_stride[axis];
+  auto& inner = rows.inner[axis];
+  for (int voxel = 0; voxel < section_voxels - stride; ++voxel)
+    inner[voxel] = link(k[voxel], k[voxel + stride], shape_factor);
+  for (int spot = 0; spot < face_voxels; ++spot) inner[face_voxel(2 * axis + 1, spot)] = 0;
+}
+
+void write_outer_links(const Stencil& stencil, const Field& k, int face, RowBlock& rows) {
+  const Surroundings& around = stencil.around;
+  FaceField beyond = around.conduction[face].expanded();
+  if (std::ranges::count(around.conduction[face].values(), ask_material) > 0) {
+    for (int spot = 0; spot < face_voxels; ++spot) beyond[spot] = conductivity_beyond(stencil, face, spot);
+  }
+  FaceField own;
+  copy_face<double>(k, face, own);
+  const double shape_factor = stencil.physics.shape_factor(axis_of(face));
+  for (int spot = 0; spot < face_voxels; ++spot) rows.outer[face][spot] = link(own[spot], beyond[spot], shape_factor);
 }
 
 }  // namespace
@@ -49,17 +83,8 @@ void Stencil::write_links(RowBlock& rows) const {
     if (asks && (axis == 0 || per_axis)) {
       for (int voxel = 0; voxel < section_voxels; ++voxel) k[voxel] = conductivity(voxel, axis);
     }
-    const int stride = axis_stride[axis];
-    const double factor = physics.shape_factor(axis);
-    auto& inner = rows.inner[axis];
-    for (int voxel = 0; voxel < section_voxels - stride; ++voxel)
-      inner[voxel] = link(k[voxel], k[voxel + stride], factor);
-    for (int spot = 0; spot < face_voxels; ++spot) inner[face_voxel(2 * axis + 1, spot)] = 0;
-    for (const int face : {2 * axis, 2 * axis + 1}) {
-      for (int spot = 0; spot < face_voxels; ++spot) {
-        rows.outer[face][spot] = outer_link(*this, face, spot, k[face_voxel(face, spot)]);
-      }
-    }
+    write_inner_links(k, axis, physics.shape_factor(axis), rows);
+    for (const int face : {2 * axis, 2 * axis + 1}) write_outer_links(*this, k, face, rows);
   }
 }
 
@@ -68,7 +93,8 @@ void Stencil::write_links_of(int voxel, RowBlock& rows) const {
     const int axis = axis_of(face);
     if (lies_on(face, voxel)) {
       const int spot = face_spot(face, voxel);
-      rows.outer[face][spot] = outer_link(*this, face, spot, conductivity(voxel, axis));
+      rows.outer[face][spot] =
+          link(conductivity(voxel, axis), conductivity_beyond(*this, face, spot), physics.shape_factor(axis));
     } else {
       const int next = voxel + stride_to(face);
       rows.inner[axis][std::min(voxel, next)] =
@@ -117,18 +143,9 @@ void Stencil::tally(std::span<const Exposure> exposures, std::span<const double>
 }
 
 double Stencil::add_resilience(Values inflow) const {
-  if (!is_resilient()) return 0;
-  Field watts;
-  resilience_watts(*this, watts);
-  for (int voxel = 0; voxel < section_voxels; ++voxel) inflow[voxel] += watts[voxel];
-  return sum_of([&](int voxel) { return watts[voxel]; });
+  return is_resilient() ? resilience_watts(*this, inflow.data()) : 0;
 }
 
-double Stencil::resilience_inflow() const {
-  if (!is_resilient()) return 0;
-  Field watts;
-  resilience_watts(*this, watts);
-  return sum_of([&](int voxel) { return watts[voxel]; });
-}
+double Stencil::resilience_inflow() const { return is_resilient() ? resilience_watts(*this, nullptr) : 0; }
 
 }  // namespace voxheat

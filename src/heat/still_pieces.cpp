@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "heat/connectivity.hpp"
+#include "heat/lanes.hpp"
 
 namespace voxheat {
 namespace {
@@ -62,16 +63,19 @@ void learn_of_section(const Physics& physics, const SectionRecord& record, const
   };
   Field capacity;
   section.material.map(capacity, [&](Code code) { return physics.capacity(code); });
-  for (int voxel = 0; voxel < section_voxels; ++voxel) {
-    if (activity.powered && activity.watts[voxel] != 0) feed(voxel);
-    if (parts[voxel] == Connectivity::no_part) continue;
+  const auto learn = [&](int voxel, double weight) {
     Facts& part = facts[parts[voxel]];
     const double temperature = section.temperature[voxel];
-    part.coldest = std::min(part.coldest, temperature);
-    part.hottest = std::max(part.hottest, temperature);
-    part.capacity += capacity[voxel];
-    part.heat += capacity[voxel] * temperature;
+    part.add({never, -never, temperature, temperature, weight, weight * temperature});
     if (resilient && section.resilience[voxel] > 0) part.anchor(section.default_temperature[voxel]);
+  };
+  if (parts.is_all(0) && section.temperature.is_uniform() && !resilient && !activity.powered) {
+    learn(0, sum_of([&](int voxel) { return capacity[voxel]; }));
+  } else {
+    for (int voxel = 0; voxel < section_voxels; ++voxel) {
+      if (activity.powered && activity.watts[voxel] != 0) feed(voxel);
+      if (parts[voxel] != Connectivity::no_part) learn(voxel, capacity[voxel]);
+    }
   }
   for (const Exposure& exposure : activity.exposures) {
     const Ambient& ambient = physics.ambient(exposure.boundary);

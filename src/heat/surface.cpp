@@ -46,7 +46,7 @@ Surface solve_surface(const Ambient& ambient, double contact, double area, doubl
   for (int iteration = 0; iteration < 200; ++iteration) {
     const double guess = std::max(surface.temperature, coldest_guess);
     surface = solve_tangent(ambient, contact, area, temperature, guess);
-    if (!(std::abs(std::max(surface.temperature, coldest_guess) - guess) > 1e-8 * guess)) break;
+    if (!(std::abs(std::max(surface.temperature, coldest_guess) - guess) > 1e-6 * guess)) break;
   }
   return surface;
 }
