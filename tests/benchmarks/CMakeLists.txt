@@ -22,6 +22,7 @@ if(TARGET voxheat_catalyst)
 endif()
 voxheat_benchmark(bandwidth voxheat_solver)
 voxheat_benchmark(messages voxheat_solver)
+voxheat_benchmark(ticks voxheat_simulation voxheat_input)
 voxheat_benchmark(peer_aij voxheat_input voxheat_solver)
 
 find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)

@@ -1,0 +1,94 @@
+// The product and the smoother on one core, far out of cache, beside a STREAM triad. Prints JSON.
+// Each counts only the bytes that must move: as in STREAM, a store counts once, and faces and halos not at all.
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <ctime>
+#include <functional>
+
+#include "solver/section_algebra.hpp"
+#include "uniform_rows.hpp"
+
+namespace voxheat::solver {
+namespace {
+
+constexpr int edge = 256;
+constexpr double voxels = 1.0 * edge * edge * edge;
+constexpr int repeats = 15;
+
+#if defined(__x86_64__) && !defined(__clang__)
+[[gnu::target_clones("avx512f", "avx2", "default")]]
+#endif
+void triad(double* __restrict a, const double* b, const double* c, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) a[i] = b[i] + 3 * c[i];
+}
+
+struct Pass {
+  const char* name;
+  double bytes_per_voxel;
+  std::function<void()> run;
+  double seconds = 1e9;
+};
+
+/// The passes take turns, so that all see the same machine, and none finds its data in cache.
+void race(std::vector<Pass> passes) {
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    for (Pass& pass : passes) {
+      const std::clock_t start = std::clock();
+      pass.run();
+      pass.seconds = std::min(pass.seconds, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    }
+  }
+  for (const Pass& pass : passes) {
+    fmt::print("{}\"{}\": {{\"bytes_per_voxel\": {}, \"bytes_per_second\": {:.4g}}}",
+               &pass == &passes.front() ? "{" : ",\n ", pass.name, pass.bytes_per_voxel,
+               pass.bytes_per_voxel * voxels / pass.seconds);
+  }
+  fmt::print("}}\n");
+}
+
+void measure() {
+  const Comm comm(MPI_COMM_SELF);
+  UniformRows world({edge, edge, edge});
+  const std::vector<SectionKey> keys = world.sections();
+  const int count = static_cast<int>(keys.size());
+  RowStore store{BlockSet(0, 0)};
+  for (const SectionKey key : keys) store.blocks.add(key);
+  store.blocks.connect({keys, Partition(keys, 1)});
+  store.rows.resize(count);
+  SectionAlgebra algebra(comm, store);
+  Smoother<double> smoother(comm, store.blocks, store.rows);
+  algebra.reshape();
+  smoother.reshape();
+  std::array<Field<double>, 5> v;
+  for (Field<double>& field : v) field.resize(count);
+  for (int slot = 0; slot < count; ++slot) {
+    world.write(keys[slot], store.rows[slot]);
+    // Planes that repeat would not be read at all.
+    for (int index = 0; index < section_voxels; ++index) store.rows[slot].own[index] += index;
+    // Planes that repeat would not be read at all.
+    for (int index = 0; index < section_voxels; ++index) store.rows[slot].own[index] += index;
+    algebra.multigrid().refresh(slot);
+    smoother.refresh(slot);
+    for (Field<double>& field : v) field[slot].fill(1);
+  }
+
+  constexpr double links = 3 * sizeof(float);
+  // Each way reads the links, the inverse and b. Half of x goes down and comes back, and all of it is written at last.
+  constexpr double smoothing = 2 * (links + sizeof(float) + sizeof(double)) + 2 * sizeof(float);
+  race({{"triad", 3 * sizeof(double), [&] { triad(v[0][0].data(), v[1][0].data(), v[2][0].data(), voxels); }},
+        {"product", links + 3 * sizeof(double), [&] { algebra.multiply(v[3], v[4]); }},
+        {"smoother", smoothing, [&] {
+           smoother.descend(v[2], 1, true);
+           smoother.ascend(v[2], 1, true, nullptr);
+         }}});
+}
+
+}  // namespace
+}  // namespace voxheat::solver
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  voxheat::solver::measure();
+  MPI_Finalize();
+}

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs the peers, builds, runs voxheat beside them, and prints the tables of docs/performance.md.
+#   tests/benchmarks/speed.sh --data DIR [--search] [--plot FILE] [PART]...
+arguments=("$@")
+caller=$PWD
+cd "$(dirname "$0")/../../jobs" || exit
+# shellcheck source=jobs/common.sh
+source ./common.sh
+root=$PWD
+
+jobs/install-packages.sh build peers >&2
+cmake --preset release --log-level=WARNING >&2
+cmake --build build --target voxheat benchmark_{bandwidth,messages,peer_aij,peer_pfmg,ticks} >&2
+cd "$caller"
+PYTHONPATH=$root/tests/benchmarks exec /usr/bin/python3 -B -m speed --build "$root/build" "${arguments[@]}"

@@ -1,0 +1,1 @@
+"""voxheat beside its peers. tests/benchmarks/speed.sh runs this package."""
