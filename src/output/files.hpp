@@ -55,6 +55,19 @@ class Draft {
   std::filesystem::path path_;
 };
 
+/// Changes the process's working directory for as long as it lives. It never fails; what follows may.
+class WorkingDirectory {
+ public:
+  explicit WorkingDirectory(const std::filesystem::path& folder) { std::filesystem::current_path(folder, ignored_); }
+  ~WorkingDirectory() { std::filesystem::current_path(before_, ignored_); }
+  WorkingDirectory(const WorkingDirectory&) = delete;
+  WorkingDirectory& operator=(const WorkingDirectory&) = delete;
+
+ private:
+  std::error_code ignored_;
+  std::filesystem::path before_ = std::filesystem::current_path(ignored_);
+};
+
 /// A reader sees the old content or the new, never a part.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 

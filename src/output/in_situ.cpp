@@ -34,18 +34,6 @@ decltype(&voxheat_open_pipelines) load_catalyst(const CatalystSettings& settings
                    "and python3-paraview) and build again, or remove [catalyst]");
 }
 
-class WorkingDirectory {
- public:
-  explicit WorkingDirectory(const fs::path& folder) { fs::current_path(folder, ignored_); }
-  ~WorkingDirectory() { fs::current_path(before_, ignored_); }
-  WorkingDirectory(const WorkingDirectory&) = delete;
-  WorkingDirectory& operator=(const WorkingDirectory&) = delete;
-
- private:
-  fs::path before_ = fs::current_path();
-  std::error_code ignored_;
-};
-
 }  // namespace
 
 void InSitu::require_module(const Comm& comm, const CatalystSettings& settings) {
@@ -108,7 +96,7 @@ bool InSitu::attempt(std::size_t script, const std::function<bool()>& call) {
   }();
   // The other ranks may be inside one of ParaView's collective calls, which this one will never join.
   const std::string& file = case_.catalyst->scripts[script];
-  if (!any_failed(comm_, failed_here, file + ": this Catalyst script failed")) return true;
+  if (!any_failed(comm_, failed_here, std::chrono::minutes(2), file + ": this Catalyst script failed")) return true;
   alive_[script] = false;
   on_failure_(
       fmt::format("{}: this Catalyst script failed at {:g} s, and the run goes on without it; "

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -17,11 +16,11 @@ void abort_job(std::string_view error) {
   std::_Exit(1);
 }
 
-bool any_failed(const Comm& comm, bool failed, std::string_view error) {
+bool any_failed(const Comm& comm, bool failed, std::chrono::seconds patience, std::string_view error) {
   int anywhere = failed;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_LOR, comm.handle(), &request);
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   for (int all_here = 0; failed && !all_here; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     MPI_Test(&request, &all_here, MPI_STATUS_IGNORE);
     if (!all_here && std::chrono::steady_clock::now() > deadline) abort_job(error);

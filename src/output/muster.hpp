@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string_view>
 
 #include "parallel/comm.hpp"
@@ -10,12 +11,12 @@ namespace voxheat {
 [[noreturn]] void abort_job(std::string_view error);
 
 /// Like Comm::any, for a failure that may have left the other ranks waiting for this one somewhere else. A rank that
-/// `failed` gives them two minutes to come, then aborts the job with `error`. Collective.
-[[nodiscard]] bool any_failed(const Comm& comm, bool failed, std::string_view error);
+/// `failed` waits for them only as long as its `patience`, then aborts the job with `error`. Collective.
+[[nodiscard]] bool any_failed(const Comm& comm, bool failed, std::chrono::seconds patience, std::string_view error);
 
 /// For a handler of an error that every rank should have thrown: aborts the job unless they all come here.
 inline void await_all_failed(const Comm& comm, std::string_view error) {
-  static_cast<void>(any_failed(comm, true, error));
+  static_cast<void>(any_failed(comm, true, std::chrono::seconds(10), error));
 }
 
 }  // namespace voxheat

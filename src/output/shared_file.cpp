@@ -24,6 +24,18 @@ std::string tag_of_run(const Comm& comm) {
   return fmt::format("-{}", comm.sum(std::int64_t{comm.is_root() ? getpid() : 0}));
 }
 
+hdf5::Handle open_together(const Comm& comm, std::filesystem::path path) {
+  // ROMIO takes all before a colon for the name of a file system.
+  std::optional<WorkingDirectory> inside;
+  if (path.string().find(':') != std::string::npos) {
+    inside.emplace(path.parent_path());
+    path = path.filename();
+  }
+  const hdf5::Handle access = hdf5::file_access();
+  hdf5::check(H5Pset_fapl_mpio(access, comm.handle(), MPI_INFO_NULL));
+  return hdf5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
+}
+
 std::uint64_t room_for(std::span<const SharedFile::Dataset> datasets) {
   constexpr std::uint64_t records_of_a_dataset = 8192;  // HDF5 needs a few hundred bytes, in blocks of 2048.
   std::uint64_t bytes = 0;
@@ -59,9 +71,7 @@ SharedFile::SharedFile(const Comm& comm, std::filesystem::path path, const Stamp
   attempt([&] {
     transfer_ = hdf5::Handle(H5Pcreate(H5P_DATASET_XFER));
     hdf5::check(H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE));
-    const hdf5::Handle access = hdf5::file_access();
-    hdf5::check(H5Pset_fapl_mpio(access, comm_.handle(), MPI_INFO_NULL));
-    file_ = hdf5::Handle(H5Fopen(Draft::path_for(path_, draft_tag_).c_str(), H5F_ACC_RDWR, access));
+    file_ = open_together(comm_, Draft::path_for(path_, draft_tag_));
   });
   for (const Dataset& dataset : datasets) {
     attempt([&] {

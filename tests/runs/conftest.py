@@ -18,7 +18,7 @@ def out(tmp_path: Path) -> Output:
 @pytest.fixture(scope="session")
 def unbroken(tmp_path_factory: pytest.TempPathFactory) -> Output:
     """The workshop, run in one go on one rank, into a folder whose name is awkward for XML and HDF5."""
-    output = Output(tmp_path_factory.mktemp("unbroken") / "été & <co>")
+    output = Output(tmp_path_factory.mktemp("unbroken") / "été & <co> 12:30")
     voxheat("run", WORKSHOP, "-o", output.path)
     return output
 

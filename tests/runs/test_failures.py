@@ -22,6 +22,12 @@ def test_an_unconverged_solve_is_no_result(out: Output, ranks: int) -> None:
     assert out.history == [] and not (out.path / "fields.xmf2").exists()
 
 
+def test_a_surprise_on_one_rank_ends_them_all(out: Output) -> None:
+    """Only the first rank opens the file of a PETSc viewer."""
+    done = voxheat("run", SLAB, "-o", out.path, "--", "-ksp_view_rhs", f"ascii:{out.path}/no/file", ranks=3, status=1)
+    assert done.stderr.count("(on rank 0)") == 1
+
+
 def test_a_folder_that_cannot_be_made(tmp_path: Path) -> None:
     (tmp_path / "file").touch()
     done = voxheat("run", SLAB, "-o", tmp_path / "file/out", ranks=2, status=1)
