@@ -88,9 +88,7 @@ Values AwakeSet::warm_start(const SectionRecord& record) {
 }
 
 std::vector<SectionKey> AwakeSet::mine_with_neighbors(std::span<const SectionKey> keys) const {
-  const std::vector<SectionKey> all = with_neighbors(physics_.grid, keys);
-  const auto mine = store_.directory.partition.share(all, comm_.rank());
-  return {mine.begin(), mine.end()};
+  return with_neighbors(physics_.grid, keys, [&](SectionKey key) { return store_.owns(key); });
 }
 
 FaceSet AwakeSet::awake_faces(SectionKey key) const {

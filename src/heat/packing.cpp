@@ -120,9 +120,9 @@ class Packer {
   /// Drops the candidates that affect an objector, and returns the sections that must be judged again.
   std::vector<SectionKey> withdraw(std::span<const SectionKey> objectors) {
     std::vector<SectionKey> doubtful;
-    for (const SectionKey key : with_neighbors(physics_.grid, objectors)) {
+    for (const SectionKey key :
+         with_neighbors(physics_.grid, objectors, [&](SectionKey one) { return candidates_.contains(one); })) {
       const auto candidate = candidates_.find(key);
-      if (candidate == candidates_.end()) continue;
       bool to_blame = false;
       for_each_affected(key, candidate->second,
                         [&](SectionKey one) { to_blame = to_blame || std::ranges::binary_search(objectors, one); });

@@ -12,12 +12,14 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
   for (const Source& source : description.sources) {
     if (const auto* heater = std::get_if<Heater>(&source.kind)) {
       const Footprint footprint(heater->shape, physics.grid, source.where);
-      const Found sections = find_sections(footprint, domain.capacity.most_sections());
-      if (!sections) {
+      constexpr double most_covered = 1 << 22;
+      const Found sections = find_sections(footprint, std::max(most_covered, domain.capacity.most_sections()));
+      if (sections) entries_.push_back({&source, Coil{footprint, *sections}});
+      if (!sections ||
+          static_cast<double>(solid_sections(*entries_.back().coil).size()) > domain.capacity.most_sections()) {
         throw InputError(source.where,
                          domain.capacity.complaint(fmt::format("the sections of heater \"{}\"", source.name)));
       }
-      entries_.push_back({&source, Coil{footprint, *sections}});
     } else if (const auto* beam = std::get_if<Beam>(&source.kind)) {
       Entry& entry = entries_.emplace_back(Entry{&source, std::nullopt, BeamSweep(*beam, physics.grid)});
       if (!beam->deposit) continue;
@@ -27,6 +29,18 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
     }
   }
   std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.source->name; });
+}
+
+std::span<const SectionKey> PoweredSources::solid_sections(Coil& coil) {
+  if (std::exchange(coil.sifted_at, editor_.version()) == editor_.version()) return coil.solid_sections;
+  const SectionStore& store = domain_.store;
+  std::vector<SectionKey> mine;
+  for (const SectionKey key : store.directory.partition.share(coil.sections, domain_.comm.rank())) {
+    const SectionRecord* record = store.find(key);
+    if (record ? has_solid(record->material(), domain_.physics.legend) : domain_.physics.scene.has_solid(key))
+      mine.push_back(key);
+  }
+  return coil.solid_sections = gather_keys(domain_.comm, mine);
 }
 
 void PoweredSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {
@@ -39,7 +53,7 @@ void PoweredSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {
       entry.joules = on.dt > 0 ? on.dt * std::get<Heater>(entry.source->kind).power.mean(on.start, on.end) : 0;
     }
     if (entry.joules == 0) continue;
-    const auto sections = entry.sweep ? entry.sweep->heated_sections() : std::span(entry.coil->sections);
+    const auto sections = entry.sweep ? entry.sweep->heated_sections() : solid_sections(*entry.coil);
     touched.insert(touched.end(), sections.begin(), sections.end());
   }
 }
@@ -132,7 +146,10 @@ void PoweredSources::save(ByteWriter& write) const {
 }
 
 void PoweredSources::restore(ByteReader& read) {
-  for (Entry& entry : entries_) restore_sums(domain_.comm, entry.account.joules, read);
+  for (Entry& entry : entries_) {
+    restore_sums(domain_.comm, entry.account.joules, read);
+    if (entry.coil) entry.coil->sifted_at = -1;
+  }
 }
 
 }  // namespace voxheat

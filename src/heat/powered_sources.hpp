@@ -11,10 +11,10 @@ namespace voxheat {
 /// Heaters and beams: the sources that put watts into the rows. Every rank knows where all of them reach.
 class PoweredSources {
  public:
-  /// All outlive it. Throws InputError.
+  /// Collective. All outlive it. Throws InputError.
   PoweredSources(Domain& domain, Editor& editor, const Case& description);
 
-  /// Works out what each offers in this step, and appends the sections that it touches.
+  /// Collective. Works out what each offers in this step, and appends the sections that it touches.
   void aim(const Tick& tick, std::vector<SectionKey>& touched);
   /// Collective. Lays the beads of the step that was aimed.
   void deposit(const Tick& tick);
@@ -33,9 +33,11 @@ class PoweredSources {
   struct Coil {
     Footprint footprint;
     std::vector<SectionKey> sections;
+    std::vector<SectionKey> solid_sections;
     std::map<SectionKey, Layer<std::uint8_t>> covered;  // Of those that this rank has held.
     std::int64_t solid_voxels = 0;
-    std::int64_t counted_at = -1;  // The editor's version.
+    std::int64_t sifted_at = -1;  // The editor's version, as is the next.
+    std::int64_t counted_at = -1;
   };
   struct Entry {
     const Source* source;
@@ -46,6 +48,7 @@ class PoweredSources {
     SourceAccount account;
   };
 
+  [[nodiscard]] std::span<const SectionKey> solid_sections(Coil& coil);
   template <class Visit>
   void for_each_heated(Coil& coil, Visit&& visit);
   void write_heater(Entry& entry, const Tick& tick);

@@ -104,11 +104,13 @@ Found find_together(const Comm& comm, const Scene& scene, const Sought& sought, 
   return static_cast<double>(all.size()) <= limit ? Found(std::move(all)) : std::nullopt;
 }
 
-std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const SectionKey> keys) {
-  std::vector<SectionKey> all(keys.begin(), keys.end());
+std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const SectionKey> keys,
+                                       const std::function<bool(SectionKey)>& wanted) {
+  std::vector<SectionKey> all;
   for (const SectionKey key : keys) {
+    if (wanted(key)) all.push_back(key);
     for (int face = 0; face < face_count; ++face) {
-      if (const auto next = neighbor(grid, key, face)) all.push_back(*next);
+      if (const auto next = neighbor(grid, key, face); next && wanted(*next)) all.push_back(*next);
     }
   }
   sort_unique(all);

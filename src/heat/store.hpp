@@ -64,8 +64,9 @@ class SectionStore {
 /// Collective. The sorted sections in which the scene has what is sought, or nothing if there are more than `limit`.
 [[nodiscard]] Found find_together(const Comm& comm, const Scene& scene, const Sought& sought, double limit);
 
-/// The sorted face neighbors of `keys` inside the world, and the keys themselves.
-[[nodiscard]] std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const SectionKey> keys);
+/// Those that are `wanted` among `keys` and their face neighbors inside the world, sorted.
+[[nodiscard]] std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const SectionKey> keys,
+                                                     const std::function<bool(SectionKey)>& wanted);
 
 /// Orders keys as an image stores its pixels, which makes them quick to paint.
 void sort_by_page(std::vector<SectionKey>& keys);

@@ -12,12 +12,6 @@ namespace {
 constexpr int most_newton_steps = 50;
 constexpr int most_halvings = 8;
 
-bool may_hold_solid(const Scene& scene, SectionKey key) {
-  const Outlook outlook = scene.outlook(box_of(key));
-  const auto is_solid = [&](const Paint& paint) { return scene.legend().is_solid(paint.code); };
-  return !outlook.is_known() || std::ranges::any_of(outlook.paints(), is_solid);
-}
-
 }  // namespace
 
 Transient::Transient(Domain& domain, Equations& equations, Borders& borders, double tolerance)
@@ -100,10 +94,8 @@ std::vector<SectionKey> Transient::look_ahead(std::span<const Disturbance> distu
   std::set<SectionKey> found;
   std::vector<SectionKey> front;
   for (int layers_left = most_layers; layers_left >= 0; --layers_left) {
-    front = with_neighbors(domain_.physics.grid, front);
-    std::erase_if(front, [&](SectionKey key) {
-      return found.contains(key) || domain_.store.directory.is_awake(key) ||
-             !may_hold_solid(domain_.physics.scene, key);
+    front = with_neighbors(domain_.physics.grid, front, [&](SectionKey key) {
+      return !found.contains(key) && !domain_.store.directory.is_awake(key) && domain_.physics.scene.has_solid(key);
     });
     for (const Disturbance& one : disturbed) {
       if (std::min<double>(one.sections_ahead, most_layers) == layers_left) front.push_back(one.key);

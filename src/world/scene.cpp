@@ -106,6 +106,14 @@ Section Scene::section(SectionKey key) const {
   return section;
 }
 
+bool Scene::has_solid(SectionKey key) const {
+  const Outlook there = outlook(intersection(box_of(key), grid_.box()));
+  const auto solids =
+      std::ranges::count_if(there.paints(), [&](const Paint& one) { return legend_.is_solid(one.code); });
+  if (there.is_known() && (solids == 0 || solids == std::ssize(there.paints()))) return solids > 0;
+  return voxheat::has_solid(section(key).material, legend_);
+}
+
 Sheet Scene::sheet_beyond(SectionKey key, int face) const {
   Canvas canvas;
   canvas.box = beyond(box_of(key), face);

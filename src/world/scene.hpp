@@ -28,6 +28,7 @@ class Scene {
   void paint(Canvas& canvas) const;
   [[nodiscard]] Paint paint(const Voxel& voxel) const;
   [[nodiscard]] Section section(SectionKey key) const;
+  [[nodiscard]] bool has_solid(SectionKey key) const;
   /// The voxels just beyond `face` of a section.
   [[nodiscard]] Sheet sheet_beyond(SectionKey key, int face) const;
 

@@ -55,6 +55,19 @@ TEST(Library, AVoxelGetsItsPropertiesBackAndKeepsItsHeat) {
   EXPECT_NEAR(summary.sources.at(0).energy, 200 * 3e4, 1e-3);
 }
 
+TEST(Library, AHeaterWakesOnlyItsSolidAndFollowsEdits) {
+  Case description = block_world({400, 400, 400});
+  description.world->fill = "void";
+  description.regions = {filled(Box{{4, 4, 4}, {6, 6, 6}}, "stone"), filled(Box{{104, 4, 4}, {106, 6, 6}}, "stone")};
+  description.regions[1].time = 1;
+  description.sources = {{"oven", Heater{Box{{0, 0, 0}, {400, 400, 400}}, 8 * 3e4}}};
+  description.probes = {{"first", {5, 5, 5}}, {"second", {105, 5, 5}}};
+  description.memory_limit = 1e7;
+  const Summary summary = run(description);
+  EXPECT_EQ(summary.sections.awake_peak, 2);
+  EXPECT_THAT(summary.readings.probes, testing::Pointwise(testing::DoubleNear(1e-5), {303.0, 302.0}));
+}
+
 TEST(Library, ABodyAndItsVoxelsReachTheirMeanTemperature) {
   Case description = block_world({32, 2, 2}, 1e7);
   description.time = {1, 60};
