@@ -24,7 +24,7 @@ std::string world_text(const Case& description, const Survey& found) {
     text += fmt::format("  material {}: {} voxels", material.name, found.material_voxels[i]);
     const double* const given = std::get_if<double>(&material.conductivity);
     if (world.storage == Storage::compact && given != nullptr) {
-      text += fmt::format("; conductivity {:g} is stored as {:g}", *given, found.stored_conductivity[i]);
+      text += fmt::format("; conductivity {:.10g} is stored as {:.10g}", *given, found.stored_conductivity[i]);
     }
     text += '\n';
   }

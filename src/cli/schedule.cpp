@@ -24,7 +24,7 @@ std::atomic<bool> stop_requested = false;
 std::string time_text(const Time& time) {
   if (time.steady) return "steady state";
   const auto steps = static_cast<std::int64_t>(std::ceil(time.end / time.step - step_slack));
-  return fmt::format("{} of {:g} s, to {:g} s", counted(steps, "step"), time.step, time.end);
+  return fmt::format("{} of {:.10g} s, to {:.10g} s", counted(steps, "step"), time.step, time.end);
 }
 
 std::int64_t whole_steps(const Time& time) {

@@ -42,7 +42,7 @@ CellArrays::CellArrays(const Case& description, int rank)
 }
 
 void CellArrays::fill(const Snapshot& snapshot, std::span<const SectionView> sections) {
-  for (Column& column : columns_) column.resize(sections.size() * SectionFields::voxels);
+  resize(sections.size());
   for (std::size_t place = 0; place < sections.size(); ++place) {
     snapshot.read(sections[place], *fields_);
     convert(place, sections[place].awake);
@@ -57,8 +57,16 @@ void CellArrays::fill_hidden() {
   }
   fields_->heat_flux.fill({none, none, none});
   fields_->material.fill(-1);
-  for (Column& column : columns_) column.resize(SectionFields::voxels);
+  resize(1);
   convert(0, false);
+}
+
+void CellArrays::resize(std::size_t sections) {
+  const std::size_t kept = std::min(columns_.front().rows(), sections * SectionFields::voxels);
+  for (Column& column : columns_) column.resize(sections * SectionFields::voxels);
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    if (arrays_[i] == FieldArray::rank) std::ranges::fill(columns_[i].as<std::int32_t>().subspan(kept), rank_);
+  }
 }
 
 void CellArrays::convert(std::size_t place, bool awake) {
@@ -82,8 +90,7 @@ void CellArrays::convert(std::size_t place, bool awake) {
       case FieldArray::awake:
         std::ranges::fill(section_rows<std::uint8_t>(column, place), std::uint8_t{awake});
         break;
-      case FieldArray::rank:
-        std::ranges::fill(section_rows<std::int32_t>(column, place), rank_);
+      case FieldArray::rank:  // Filled by `resize`, since it never changes.
         break;
       case FieldArray::peak_temperature:
         std::ranges::transform(fields_->peak_temperature, section_rows<double>(column, place).begin(), as_written);

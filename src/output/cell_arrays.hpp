@@ -25,6 +25,7 @@ class CellArrays {
   [[nodiscard]] const Columns& columns() const { return columns_; }
 
  private:
+  void resize(std::size_t sections);
   void convert(std::size_t place, bool awake);
 
   std::vector<FieldArray> arrays_;

@@ -123,16 +123,17 @@ void OutputFolder::lock(int creation) {
   }
 }
 
-// The summary goes first and the checkpoints next, so that a folder half cleared is neither finished nor resumed.
+// In this order, a folder half cleared is neither finished nor resumed, and its indexes name no missing file.
 void OutputFolder::clear() const {
   remove_file(summary());
-  for (const StepFiles& files : step_files()) {
-    files.remove_after(-1);
-    ::rmdir(files.folder().c_str());
-  }
+  checkpoints().remove_after(-1);
   for (const fs::path& file : single_files()) {
     remove_file(file);
     remove_file(Draft::path_for(file));
+  }
+  for (const StepFiles& files : step_files()) {
+    files.remove_after(-1);
+    ::rmdir(files.folder().c_str());
   }
 }
 
