@@ -1,8 +1,8 @@
 // What showing each step of a 128^3 world to Catalyst adds to the step. Exits with 1 if it is 10% or more.
 // Catalyst starts only once in a process, so the arguments choose what is measured:
-//   benchmark_catalyst [temperature] [blank]
-// `temperature` hands over that array alone. The script takes the grid and does nothing with it; a `blank` one does not
-// even ask for it.
+//   benchmark_catalyst                    an empty script, for which no array is converted
+//   benchmark_catalyst grid               a script that takes the default arrays at each step, and does nothing
+//   benchmark_catalyst grid temperature   the same, with that array alone
 #include <fmt/format.h>
 
 #include <set>
@@ -14,7 +14,7 @@
 namespace voxheat {
 namespace {
 
-constexpr std::string_view blank_script = "from paraview import catalyst\noptions = catalyst.Options()\n";
+constexpr std::string_view empty_script = "from paraview import catalyst\noptions = catalyst.Options()\n";
 constexpr std::string_view take_the_grid = R"(
 from paraview import simple
 grid = simple.TrivialProducer(registrationName="grid")
@@ -25,7 +25,7 @@ def catalyst_execute(info):
 bool hand_over_is_cheap(const std::set<std::string>& choices) {
   const Comm comm(MPI_COMM_WORLD);
   const Scratch scratch;
-  const std::string script = fmt::format("{}{}", blank_script, choices.contains("blank") ? "" : take_the_grid);
+  const std::string script = fmt::format("{}{}", empty_script, choices.contains("grid") ? take_the_grid : "");
   Case cube = warm_cube(128);
   cube.catalyst = CatalystSettings{{scratch.write("idle.py", script)}};
   if (choices.contains("temperature")) cube.output.arrays = {FieldArray::temperature};
