@@ -1,21 +1,18 @@
 #include "solver/multigrid.hpp"
-#include <cstdlib>
+#include <algorithm>
 
 namespace voxheat::solver {
 namespace {
-double knob(const char* name, double fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : fallback;
-}
 
 // Sweeps alone solve a level on which no diagonal owes more than this share to its links.
-const double easy_coupling = knob("K_EASY", 0.8);
+constexpr double easy_coupling = 0.8;
 // A world is 2^24 voxels wide at most, so this level has one cell.
 constexpr int deepest_level = 24;
 
 // Below these levels the number of visits stops doubling, so messages grow only with the logarithm of the size.
-const int doubled_levels = knob("K_W", 3);
-const float kc = knob("K_C", 1), kt = knob("K_T", 1);
+constexpr int doubled_levels = 3;
+// Where conductors and insulators mix, a cycle corrects too little. This saves about a tenth of the iterations there.
+constexpr float overcorrection = 1.15F;
 
 }  // namespace
 
@@ -39,32 +36,28 @@ void Multigrid::update(const Directory& directory) {
 }
 
 ExactSum Multigrid::apply(const Field<double>& r, double scale, Cycle cycle) {
-  ExactSum product;
-  run_cycle(fine_, r, scale, cycle, &product);
-  return product;
+  return run_cycle(fine_, r, scale, cycle);
 }
 
 template <class Real>
-void Multigrid::run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle, ExactSum* product) {
+ExactSum Multigrid::run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle) {
   const int level = smoother.blocks().level();
-  const bool has_coarser = level < depth_;
-  smoother.descend(b, scale, has_coarser);
-  if (has_coarser) {
-    CoarseLevel& coarser = coarse_[level];
-    coarser.gather(smoother);
-    solve_coarse(coarser, cycle);
-    coarser.scatter(smoother);
-  }
-  smoother.ascend(b, scale, has_coarser, product);
+  if (level == depth_) return smoother.descend_and_ascend(b, scale);
+  CoarseLevel& coarser = coarse_[level];
+  smoother.descend(b, scale);
+  coarser.gather(smoother);
+  solve_coarse(coarser, cycle);
+  coarser.scatter(smoother);
+  return smoother.ascend(b, scale);
 }
 
 void Multigrid::solve_coarse(CoarseLevel& level, Cycle cycle) {
   Smoother<float>& smoother = level.smoother();
-  run_cycle(smoother, level.rhs(), 1.0F, cycle, nullptr);
+  run_cycle(smoother, level.rhs(), 1.0F, cycle);
   if (cycle == Cycle::v || smoother.blocks().level() > std::min(doubled_levels, depth_ - 1)) return;
   // With B for one cycle, two make B (2 b - A B b). Written so, the first result need not be kept.
-  smoother.multiply_add(-kc * kt, 2 * kc, level.rhs());
-  run_cycle(smoother, level.rhs(), 1.0F, cycle, nullptr);
+  smoother.multiply_add(-overcorrection, 2 * overcorrection, level.rhs());
+  run_cycle(smoother, level.rhs(), 1.0F, cycle);
 }
 
 }  // namespace voxheat::solver

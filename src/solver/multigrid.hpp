@@ -41,7 +41,7 @@ class Multigrid {
 
  private:
   template <class Real>
-  void run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle, ExactSum* product);
+  ExactSum run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle);
   void solve_coarse(CoarseLevel& level, Cycle cycle);
 
   const Comm& comm_;

@@ -9,6 +9,13 @@ namespace {
 // About 32 MB of rows and vectors. With more, a product has left the cache before it is read.
 constexpr int sections_in_cache = 128;
 
+/// For a face across y or z, which is 16 rows.
+[[gnu::always_inline]] inline void fetch_face(const std::array<double, section_voxels>& block, int face) {
+  for (int spot = 0; spot < face_voxels; spot += Lookahead::line_bytes / sizeof(double)) {
+    __builtin_prefetch(&block[face_voxel(face, spot)], 0, 2);
+  }
+}
+
 }  // namespace
 
 void SectionAlgebra::reshape() {
@@ -42,6 +49,10 @@ double SectionAlgebra::multiply_block(int slot, int next, const Vector& x, Vecto
     if (store_.blocks.neighbors(slot)[1].slot != next) fine.planes(next).look_ahead(x[next], ahead);
     if (after.is_local()) fine.planes(after.slot).look_ahead(x[after.slot], ahead);
     fine.look_ahead_of_product(next, ahead);
+    for (int face = 2; face < face_count; ++face) {
+      const Place place = store_.blocks.neighbors(next)[face];
+      if (place.is_local()) fetch_face(x[place.slot], opposite(face));
+    }
   }
   stencil.ahead = &ahead;
   return kernels_.multiply(stencil, y[slot].data(), store_.blocks.size() > sections_in_cache);

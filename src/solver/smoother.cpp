@@ -137,12 +137,9 @@ void Smoother<Real>::for_color(Color& color, bool share, Job&& job) {
 }
 
 template <class Real>
-void Smoother<Real>::descend(const Field<Real>& b, Real scale, bool has_coarser) {
-  const Pass of_red{.is_up = false, .has_coarser = has_coarser, .reads_beyond = false, .publishes = true};
-  const Pass of_black{.is_up = false, .has_coarser = has_coarser, .reads_beyond = true, .publishes = has_coarser};
-  for_color(red_, true, [&](int slot, int next) { sweep(slot, next, b, scale, of_red); });
-  for_color(black_, has_coarser, [&](int slot, int next) { sweep(slot, next, b, scale, of_black); });
-  if (!has_coarser) return;
+void Smoother<Real>::descend(const Field<Real>& b, Real scale) {
+  for_color(red_, true, [&](int slot, int next) { sweep(slot, next, b, scale, {.reads_beyond = false}); });
+  for_color(black_, true, [&](int slot, int next) { sweep(slot, next, b, scale, {}); });
 
   // The red blocks took their residual while black was still 0.
   for_color(red_, false, [&](int slot, int next) {
@@ -160,26 +157,42 @@ void Smoother<Real>::descend(const Field<Real>& b, Real scale, bool has_coarser)
 }
 
 template <class Real>
-void Smoother<Real>::ascend(const Field<Real>& b, Real scale, bool has_coarser, ExactSum* product) {
+ExactSum Smoother<Real>::ascend(const Field<Real>& b, Real scale) {
   // The black blocks go first, and must see the red ones corrected.
-  if (has_coarser) {
-    for_color(red_, true, [&](int slot, int) {
-      Work& work = work_[slot];
-      for (int face = 0; face < face_count; ++face) {
-        if (states_[slot].beyond[face] != nullptr) prolong_face(work.coarse, face, work.faces[face]);
-      }
-    });
-  }
+  for_color(red_, true, [&](int slot, int next) {
+    if (next >= 0) {
+      Lookahead ahead;
+      ahead.add(&work_[next].coarse, 1);
+      ahead.add(&work_[next].faces, 1);
+      ahead.fetch_all();
+    }
+    Work& work = work_[slot];
+    for (int face = 0; face < face_count; ++face) {
+      if (states_[slot].beyond[face] != nullptr) prolong_face(work.coarse, face, work.faces[face]);
+    }
+  });
 
-  const auto sweep_up = [&](int slot, int next, bool publishes) {
-    const double part =
-        sweep(slot, next, b, scale,
-              {.is_up = true, .has_coarser = has_coarser, .reads_beyond = true, .publishes = publishes});
-    if (product != nullptr) product->add(part);
-  };
-  for_color(black_, true, [&](int slot, int next) { sweep_up(slot, next, true); });
+  ExactSum product;
   // Only `multiply_add` reads the last faces of red.
-  for_color(red_, false, [&](int slot, int next) { sweep_up(slot, next, std::is_same_v<Real, float>); });
+  const Pass of_red{.is_up = true, .publishes = std::is_same_v<Real, float>};
+  for_color(black_, true, [&](int slot, int next) { product.add(sweep(slot, next, b, scale, {.is_up = true})); });
+  for_color(red_, false, [&](int slot, int next) { product.add(sweep(slot, next, b, scale, of_red)); });
+  return product;
+}
+
+template <class Real>
+ExactSum Smoother<Real>::descend_and_ascend(const Field<Real>& b, Real scale) {
+  ExactSum product;
+  for_color(red_, true,
+            [&](int slot, int next) { sweep(slot, next, b, scale, {.has_coarser = false, .reads_beyond = false}); });
+  for_color(black_, true, [&](int slot, int next) {
+    sweep(slot, -1, b, scale, {.has_coarser = false, .publishes = false});
+    product.add(sweep(slot, next, b, scale, {.is_up = true, .has_coarser = false}));
+  });
+  for_color(red_, false, [&](int slot, int next) {
+    product.add(sweep(slot, next, b, scale, {.is_up = true, .has_coarser = false, .publishes = false}));
+  });
+  return product;
 }
 
 template <class Real>

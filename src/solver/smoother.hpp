@@ -43,10 +43,12 @@ class Smoother {
   /// Whether the block has been refreshed, or has gained or lost a neighbor, since this was last asked.
   [[nodiscard]] bool take_news(int slot) { return std::exchange(states_[slot].has_news, false); }
 
-  /// Sweeps from x = 0 toward A x = scale b. With `has_coarser` it leaves the residual in each block's `coarse`.
-  void descend(const Field<Real>& b, Real scale, bool has_coarser);
-  /// With `has_coarser` it first adds each block's `coarse` to x. Adds this rank's b . x to `product`, unless null.
-  void ascend(const Field<Real>& b, Real scale, bool has_coarser, ExactSum* product);
+  /// Sweeps from x = 0 toward A x = scale b, and leaves the residual in each block's `coarse`.
+  void descend(const Field<Real>& b, Real scale);
+  /// Adds each block's `coarse` to x, and sweeps back. Returns this rank's share of b . x.
+  ExactSum ascend(const Field<Real>& b, Real scale);
+  /// Both ways with nothing between them, for the coarsest level.
+  ExactSum descend_and_ascend(const Field<Real>& b, Real scale);
   /// After `ascend`: y = a A x + b y.
   void multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float>;
 
@@ -69,12 +71,12 @@ class Smoother {
     FaceExchange<float> exchange;  // Of this color's faces.
   };
 
-  /// What the blocks of one color do on one way through the cycle.
+  /// What a block does on one way through the cycle.
   struct Pass {
-    bool is_up;
-    bool has_coarser;
-    bool reads_beyond;
-    bool publishes;
+    bool is_up = false;
+    bool has_coarser = true;
+    bool reads_beyond = true;
+    bool publishes = true;
   };
 
   void look_ahead(int slot, const Field<Real>& b, const Pass& pass, Lookahead& ahead) const;

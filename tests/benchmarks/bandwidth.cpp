@@ -79,8 +79,8 @@ void measure() {
   race({{"triad", 3 * sizeof(double), [&] { triad(v[0][0].data(), v[1][0].data(), v[2][0].data(), voxels); }},
         {"product", links + 3 * sizeof(double), [&] { algebra.multiply(v[3], v[4]); }},
         {"smoother", smoothing, [&] {
-           smoother.descend(v[2], 1, true);
-           smoother.ascend(v[2], 1, true, nullptr);
+           smoother.descend(v[2], 1);
+           smoother.ascend(v[2], 1);
          }}});
 }
 

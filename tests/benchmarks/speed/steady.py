@@ -15,8 +15,14 @@ from .tables import Row, markdown, speedup
 # The quickest setting of each peer comes first.
 # Relaxation (1 weighted Jacobi, 2 red-black), coarse operator (0 Galerkin, 1 seven-point), skipping, sweeps.
 PFMG_SETTINGS = ["2 1 0 1", "2 1 1 1", "2 1 1 2", "2 1 0 2", "1 1 1 1", "1 0 1 1"]
+GAUSS_SEIDEL = "interp_type ext+i, P_max 4, relax_type_down SOR/Jacobi, relax_type_up backward-SOR/Jacobi, no_CF"
 BOOMERAMG_SETTINGS = [
-    "strong_threshold 0.5, coarsen_type HMIS, interp_type ext+i, P_max 4, agg_nl 1",
+    f"coarsen_type PMIS, strong_threshold 0.25, agg_nl 1, {GAUSS_SEIDEL}",
+    f"coarsen_type PMIS, strong_threshold 0.5, agg_nl 1, {GAUSS_SEIDEL}",
+    f"coarsen_type PMIS, strong_threshold 0.25, agg_nl 2, {GAUSS_SEIDEL}",
+    f"coarsen_type PMIS, strong_threshold 0.25, {GAUSS_SEIDEL}",
+    f"coarsen_type HMIS, strong_threshold 0.5, agg_nl 1, {GAUSS_SEIDEL}",
+    "coarsen_type HMIS, strong_threshold 0.5, agg_nl 1, interp_type ext+i, P_max 4",
 ]
 
 
