@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 from paraview import simple as pv
 
 from .fields import RunError
@@ -147,13 +148,17 @@ class Scene:
             if not self.colors.ApplyPreset(options.colors or "Plasma (matplotlib)", True):
                 raise RunError(f"ParaView has no preset '{options.colors}'; give a name from its Choose Preset dialog")
             self.colors.RescaleTransferFunction(low, high)
-        unit = self.run.unit(options.array)
+        self._add_legend(low, high)
+
+    def _add_legend(self, low: float, high: float) -> None:
+        options, unit = self.options, self.run.unit(self.options.array)
+        ticks = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
         pv.SetProperties(
             pv.GetScalarBar(self.colors, self.view), Visibility=1, ComponentTitle="", TitleColor=INK, LabelColor=INK,
             Title=options.array.replace("_", " ") + (f" ({unit})" if unit else ""), WindowLocation="Any Location",
             Position=[1.02 - LEGEND_SHARE, 0.2], ScalarBarLength=0.6, ScalarBarThickness=self._font_size(),
-            RangeLabelFormat="%.4g", AutomaticLabelFormat=0, LabelFormat="%.4g",
-            TitleFontSize=self._font_size(), LabelFontSize=self._font_size())
+            UseCustomLabels=1, CustomLabels=[float(tick) for tick in ticks if low <= tick <= high], AddRangeLabels=0,
+            AutomaticLabelFormat=0, LabelFormat="%g", TitleFontSize=self._font_size(), LabelFontSize=self._font_size())
 
     def _aim(self, bounds: list[tuple[float, float]]) -> None:
         """Brings the camera as near as it can come with the whole box in sight, left of the legend."""

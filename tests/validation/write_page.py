@@ -20,7 +20,7 @@ IMAGES = [
 PAGE = """# Validation
 
 This page is the output of the command below. The cases are in [tests/validation/cases](../tests/validation/cases), and
-the test suite holds each to these tolerances, with one digest on 1, 2 and 3 ranks.
+the test suite holds each of them to its tolerances, with one digest on 1, 2 and 3 ranks.
 
 ```sh
 python3 tests/validation/write_page.py --images FOLDER > docs/validation.md
