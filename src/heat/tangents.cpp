@@ -62,10 +62,30 @@ struct Tangents {
   }
 };
 
+/// Whether every material has its smallest capacity at all temperatures that `iterate` or `change` can reach, as it
+/// does far from a melt. Then the section is as good as linear.
+bool is_straight(const Physics& physics, const SectionRecord& record, const Layer<double>& iterate,
+                 std::span<const double> change) {
+  const auto largest_of = [](std::span<const double> values, auto&& term) {
+    if (values.size() == section_voxels) return max_of([&](int voxel) { return term(values[voxel]); });
+    return std::transform_reduce(values.begin(), values.end(), -never, std::ranges::max, term);
+  };
+  const auto size = [](double value) { return std::abs(value); };
+  const double reach = std::max(largest_of(iterate.values(), size), largest_of(change, size));
+  const double coldest = -largest_of(record.layers->temperature.values(), std::negate{}) - reach;
+  const double hottest = largest_of(record.layers->temperature.values(), std::identity{}) + reach;
+  return std::ranges::all_of(record.material().values(), [&](Code code) {
+    if (physics.has_linear_heat(code)) return true;
+    const Enthalpy::Piece& piece = physics.enthalpy(code).piece_at(coldest);
+    return piece.slope == 0 && piece.holds(hottest) && piece.base_capacity == physics.capacity(code);
+  });
+}
+
 /// Calls `visit(first_voxel, enthalpy, tangents, iterate)` for each run of each nonlinear material.
 template <class Visit>
-void for_each_run(const Physics& physics, const SectionRecord& record, const Layer<double>& iterate, Visit&& visit) {
-  if (!has_nonlinear_heat(physics, record)) return;
+void for_each_run(const Physics& physics, const SectionRecord& record, const Layer<double>& iterate,
+                  std::span<const double> change, Visit&& visit) {
+  if (!has_nonlinear_heat(physics, record) || is_straight(physics, record, iterate, change)) return;
   Field temperature_scratch;
   Field iterate_scratch;
   const auto temperature = record.layers->temperature.view(temperature_scratch);
@@ -101,7 +121,7 @@ bool has_nonlinear_heat(const Physics& physics, const SectionRecord& record) {
 
 VOXHEAT_WIDE void write_tangent_capacity(const Physics& physics, const SectionRecord& record, double factor,
                                          Values capacity) {
-  for_each_run(physics, record, record.activity->iterate,
+  for_each_run(physics, record, record.activity->iterate, {},
                [&](int first, const Enthalpy&, const Tangents& tangents, const double*) {
                  Run scaled;
                  for (int spot = 0; spot < run; ++spot) scaled[spot] = factor * tangents.capacity[spot];
@@ -111,7 +131,7 @@ VOXHEAT_WIDE void write_tangent_capacity(const Physics& physics, const SectionRe
 
 VOXHEAT_WIDE void subtract_tangent_error(const Physics& physics, const SectionRecord& record, double factor,
                                          Values rhs) {
-  for_each_run(physics, record, record.activity->iterate,
+  for_each_run(physics, record, record.activity->iterate, {},
                [&](int first, const Enthalpy& enthalpy, const Tangents& tangents, const double* iterate) {
                  Run error;
                  for (int spot = 0; spot < run; ++spot)
@@ -128,7 +148,7 @@ VOXHEAT_WIDE void subtract_tangent_error(const Physics& physics, const SectionRe
 
 VOXHEAT_WIDE bool leave_tangent(const Physics& physics, const SectionRecord& record, Values change) {
   bool bent = false;
-  for_each_run(physics, record, record.activity->iterate,
+  for_each_run(physics, record, record.activity->iterate, change,
                [&](int first, const Enthalpy& enthalpy, const Tangents& tangents, const double* iterate) {
                  Run step;
                  for (int spot = 0; spot < run; ++spot) step[spot] = change[first + spot] - iterate[spot];
@@ -156,15 +176,16 @@ VOXHEAT_WIDE bool leave_tangent(const Physics& physics, const SectionRecord& rec
 VOXHEAT_WIDE double largest_gain(const Physics& physics, const SectionRecord& record, ConstValues change) {
   // No capacity is below the sensible one, so this is right for linear voxels and low for the others.
   double largest = max_of([&](int voxel) { return std::abs(change[voxel]); });
-  for_each_run(physics, record, {}, [&](int first, const Enthalpy& enthalpy, const Tangents& tangents, const double*) {
-    const auto moved = [&](int spot) { return change[first + spot]; };
-    Run gain;
-    for (int spot = 0; spot < run; ++spot)
-      gain[spot] = moved(spot) * (tangents.capacity[spot] + 0.5 * tangents.slope[spot] * moved(spot));
-    tangents.for_each_leaver(moved, [&](int spot) { gain[spot] = enthalpy.gain(tangents.at[spot], moved(spot)); });
-    const double joules = max_of<run>([&](int spot) { return tangents.mine[spot] * std::abs(gain[spot]); });
-    largest = std::max(largest, joules / enthalpy.smallest_capacity());
-  });
+  for_each_run(
+      physics, record, {}, change, [&](int first, const Enthalpy& enthalpy, const Tangents& tangents, const double*) {
+        const auto moved = [&](int spot) { return change[first + spot]; };
+        Run gain;
+        for (int spot = 0; spot < run; ++spot)
+          gain[spot] = moved(spot) * (tangents.capacity[spot] + 0.5 * tangents.slope[spot] * moved(spot));
+        tangents.for_each_leaver(moved, [&](int spot) { gain[spot] = enthalpy.gain(tangents.at[spot], moved(spot)); });
+        const double joules = max_of<run>([&](int spot) { return tangents.mine[spot] * std::abs(gain[spot]); });
+        largest = std::max(largest, joules / enthalpy.smallest_capacity());
+      });
   return largest;
 }
 

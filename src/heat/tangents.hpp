@@ -8,7 +8,7 @@ namespace voxheat {
 
 [[nodiscard]] bool has_nonlinear_heat(const Physics& physics, const SectionRecord& record);
 
-/// Sets `capacity` to the slope of the tangent, times `factor`.
+/// Raises `capacity` from the smallest one to the slope of the tangent. Both are times `factor`.
 void write_tangent_capacity(const Physics& physics, const SectionRecord& record, double factor, Values capacity);
 
 /// Subtracts `factor` times what the tangent misses of the gain in enthalpy up to the iterate.
