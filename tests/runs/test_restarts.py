@@ -222,12 +222,12 @@ def test_a_checkpoint_of_format_1_still_opens(out: Output, tmp_path: Path) -> No
     """format-1/make.sh made it. Another build may round differently, hence the tolerance."""
     kept = HERE / "format-1"
     (out.path / "checkpoint").mkdir(parents=True)
-    (out.path / "checkpoint/step_000000010.h5").write_bytes(gzip.decompress((kept / "checkpoint.h5.gz").read_bytes()))
+    (out.path / "checkpoint/step_000000080.h5").write_bytes(gzip.decompress((kept / "checkpoint.h5.gz").read_bytes()))
     assert "Resuming" in voxheat("run", kept / "bar.toml", "-o", out.path, "--resume", ranks=2).stdout
     whole = Output(tmp_path / "whole")
     voxheat("run", kept / "bar.toml", "-o", whole.path)
 
-    assert len(out.history) == len(whole.history) - 10
-    for row, expected in zip(out.history, whole.history[10:]):
+    assert len(out.history) == len(whole.history) - 80
+    for row, expected in zip(out.history, whole.history[80:]):
         for column in filter(lambda name: name.startswith(("time", "probe", "body", "energy")), row):
             assert float(row[column]) == pytest.approx(float(expected[column]), rel=1e-4, abs=1e-6), column

@@ -7,4 +7,4 @@ here=$(dirname "$0")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mpirun -n 3 --oversubscribe "$1" run "$here/bar.toml" -o "$scratch/out" --set time.end=1 --set checkpoint.every=1
-gzip -9 --no-name <"$scratch/out/checkpoint/step_000000010.h5" >"$here/checkpoint.h5.gz"
+gzip -9 --no-name <"$scratch/out/checkpoint/step_000000080.h5" >"$here/checkpoint.h5.gz"
