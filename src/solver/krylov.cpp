@@ -33,12 +33,6 @@ bool Krylov::is(KSPType type) const {
   return same;
 }
 
-KSPConvergedReason Krylov::reason() const {
-  KSPConvergedReason why = KSP_CONVERGED_ITERATING;
-  check(KSPGetConvergedReason(ksp(), &why));
-  return why;
-}
-
 SolveReport Krylov::solve(Vec b, Vec x, const Goal& goal) {
   goal_ = goal;
   report_ = {.first_residual = NAN, .residual = NAN};  // PETSc ends before the first test if the norm is not finite.

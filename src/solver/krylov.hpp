@@ -19,7 +19,6 @@ class Krylov {
 
   /// Improves `x`, or overwrites it if the KSP takes no guess.
   [[nodiscard]] SolveReport solve(Vec b, Vec x, const Goal& goal);
-  [[nodiscard]] KSPConvergedReason reason() const;
 
  private:
   static PetscErrorCode judge(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason* reason, void* krylov);

@@ -1,5 +1,5 @@
 #include "solver/multigrid.hpp"
-#include <algorithm>
+#include <bit>
 
 namespace voxheat::solver {
 namespace {
@@ -9,10 +9,14 @@ constexpr double easy_coupling = 0.8;
 // A world is 2^24 voxels wide at most, so this level has one cell.
 constexpr int deepest_level = 24;
 
-// Below these levels the number of visits stops doubling, so messages grow only with the logarithm of the size.
+// Past so many levels the number of visits stops doubling, and messages grow only with the logarithm of the size.
+// Levels within one block send nothing, and are visited twice again.
 constexpr int doubled_levels = 3;
-// Where conductors and insulators mix, a cycle corrects too little. This saves about a tenth of the iterations there.
-constexpr float overcorrection = 1.15F;
+
+/// The first level that is a single block.
+int level_that_holds(std::span<const SectionKey> sorted) {
+  return sorted.empty() ? 0 : (static_cast<int>(std::bit_width(bits(sorted.front()) ^ bits(sorted.back()))) + 2) / 3;
+}
 
 }  // namespace
 
@@ -22,6 +26,7 @@ void Multigrid::reshape() {
 }
 
 void Multigrid::update(const Directory& directory) {
+  single_block_level_ = level_that_holds(directory.awake);
   depth_ = 0;
   for (float coupling = fine_.coupling(); depth_ < deepest_level && comm_.max(coupling) > easy_coupling; ++depth_) {
     if (std::ssize(coarse_) == depth_) coarse_.emplace_back(comm_, depth_ + 1);
@@ -35,29 +40,35 @@ void Multigrid::update(const Directory& directory) {
   }
 }
 
-ExactSum Multigrid::apply(const Field<double>& r, double scale, Cycle cycle) {
-  return run_cycle(fine_, r, scale, cycle);
-}
+ExactSum Multigrid::apply(const Field<double>& r, double scale) { return run_cycle(fine_, r, scale); }
 
 template <class Real>
-ExactSum Multigrid::run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle) {
+ExactSum Multigrid::run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale) {
   const int level = smoother.blocks().level();
   if (level == depth_) return smoother.descend_and_ascend(b, scale);
   CoarseLevel& coarser = coarse_[level];
   smoother.descend(b, scale);
   coarser.gather(smoother);
-  solve_coarse(coarser, cycle);
+  solve_coarse(coarser);
   coarser.scatter(smoother);
   return smoother.ascend(b, scale);
 }
 
-void Multigrid::solve_coarse(CoarseLevel& level, Cycle cycle) {
-  Smoother<float>& smoother = level.smoother();
-  run_cycle(smoother, level.rhs(), 1.0F, cycle);
-  if (cycle == Cycle::v || smoother.blocks().level() > std::min(doubled_levels, depth_ - 1)) return;
-  // With B for one cycle, two make B (2 b - A B b). Written so, the first result need not be kept.
-  smoother.multiply_add(-overcorrection, 2 * overcorrection, level.rhs());
-  run_cycle(smoother, level.rhs(), 1.0F, cycle);
+// With B for one cycle, halved links put the eigenvalues of B A anywhere in (0, 2], provided that the level below
+// never corrects too much. Both B (2 - A B) and B / 2 map that range back into [0, 1]. So the same holds on every
+// level, and the preconditioner is positive definite for any rows.
+void Multigrid::solve_coarse(CoarseLevel& coarse) {
+  Smoother<float>& smoother = coarse.smoother();
+  const int level = smoother.blocks().level();
+  if (level == depth_) {
+    smoother.descend_and_ascend(coarse.rhs(), 1);
+  } else if (level <= doubled_levels || level >= single_block_level_) {
+    run_cycle(smoother, coarse.rhs(), 1.0F);
+    smoother.multiply_add(-1, 2, coarse.rhs());
+    run_cycle(smoother, coarse.rhs(), 1.0F);
+  } else {
+    run_cycle(smoother, coarse.rhs(), 0.5F);
+  }
 }
 
 }  // namespace voxheat::solver

@@ -6,13 +6,6 @@
 
 namespace voxheat::solver {
 
-enum class Cycle {
-  /// Visits the first few coarse levels twice. It is the quicker, but some rows can make it indefinite.
-  w,
-  /// Positive definite for all rows.
-  v,
-};
-
 /// The preconditioner of the `sections` matrix: one cycle of aggregation multigrid, in float. Its levels, and their
 /// number, are functions of the rows alone.
 class Multigrid {
@@ -29,7 +22,7 @@ class Multigrid {
 
   /// Collective. Approximates the x of `A x = scale r`, and returns this rank's share of r . x.
   /// `scale r` should have a norm near 1, which keeps any rows within the range of float.
-  [[nodiscard]] ExactSum apply(const Field<double>& r, double scale, Cycle cycle);
+  [[nodiscard]] ExactSum apply(const Field<double>& r, double scale);
 
   /// Level 0, which holds the result and knows the sections' planes.
   [[nodiscard]] const Smoother<double>& fine() const { return fine_; }
@@ -41,13 +34,15 @@ class Multigrid {
 
  private:
   template <class Real>
-  ExactSum run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale, Cycle cycle);
-  void solve_coarse(CoarseLevel& level, Cycle cycle);
+  ExactSum run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale);
+
+  void solve_coarse(CoarseLevel& coarse);
 
   const Comm& comm_;
   Smoother<double> fine_;
   std::deque<CoarseLevel> coarse_;  // Those beyond the depth are kept, and catch up when they are needed again.
   int depth_ = 0;
+  int single_block_level_ = 0;
 };
 
 }  // namespace voxheat::solver

@@ -73,12 +73,12 @@ void SectionAlgebra::multiply(Vector& x, Vector& y) {
   multiply_blocks(store_.blocks.border());
 }
 
-void SectionAlgebra::precondition(Vector& r, Vector& z, Cycle cycle) {
+void SectionAlgebra::precondition(Vector& r, Vector& z) {
   const double norm = std::sqrt(dot(r, r));
   if (in_multigrid_ != nullptr && in_multigrid_ != &z) settle(*in_multigrid_);
   // A power of two changes no digit.
   scale_ = std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1;
-  const double product = comm_.sum(multigrid_.apply(r, scale_, cycle));
+  const double product = comm_.sum(multigrid_.apply(r, scale_));
   known_ = {&r, &z, {}, product / scale_};
   in_multigrid_ = &z;
 }

@@ -25,7 +25,7 @@ class SectionAlgebra {
   /// y = A x.
   void multiply(Vector& x, Vector& y);
   /// z is about A^-1 r. Its values stay in the multigrid, as floats, until something other than `combine` reads them.
-  void precondition(Vector& r, Vector& z, Cycle cycle);
+  void precondition(Vector& r, Vector& z);
   /// y = a x + b y. With b = 0, y is not read.
   void combine(Vector& y, double a, const Vector& x, double b);
   void fill(Vector& y, double value);

@@ -81,21 +81,10 @@ void SectionSolver::refresh(int slot) {
 
 void SectionSolver::finish_update(const Directory& directory) { algebra_.multigrid().update(directory); }
 
-SolveReport SectionSolver::run(const Goal& goal, Cycle cycle) {
-  cycle_ = cycle;
-  algebra_.forget();
-  return krylov_.solve(rhs_.get(), solution_.get(), goal);
-}
-
 SolveReport SectionSolver::solve(const Goal& goal) {
   [[maybe_unused]] const FlushSubnormals flush;
-  const SolveReport first = run(goal, Cycle::w);
-  if (krylov_.reason() != KSP_DIVERGED_INDEFINITE_PC) return first;
-
-  SolveReport rest = run({.norm = target_of(goal, first.first_residual)}, Cycle::v);
-  rest.iterations += first.iterations;
-  rest.first_residual = first.first_residual;
-  return rest;
+  algebra_.forget();
+  return krylov_.solve(rhs_.get(), solution_.get(), goal);
 }
 
 PetscErrorCode SectionSolver::multiply(Mat matrix, Vec x, Vec y) {
@@ -110,7 +99,7 @@ PetscErrorCode SectionSolver::precondition(PC pc, Vec r, Vec z) {
   return guarded([&] {
     SectionSolver* self = nullptr;
     check(PCShellGetContext(pc, &self));
-    self->algebra_.precondition(SectionVectors::field_of(r), SectionVectors::field_of(z), self->cycle_);
+    self->algebra_.precondition(SectionVectors::field_of(r), SectionVectors::field_of(z));
   });
 }
 

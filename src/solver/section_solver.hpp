@@ -22,7 +22,6 @@ class SectionSolver final : public Solver {
 
  private:
   void refuse_other_methods() const;
-  [[nodiscard]] SolveReport run(const Goal& goal, Cycle cycle);
 
   static PetscErrorCode multiply(Mat matrix, Vec x, Vec y);
   static PetscErrorCode precondition(PC pc, Vec r, Vec z);
@@ -31,7 +30,6 @@ class SectionSolver final : public Solver {
   RowStore& store_;
   SectionAlgebra algebra_{comm_, store_};
   SectionVectors vectors_{comm_, algebra_};
-  Cycle cycle_ = Cycle::w;
   Owned<Mat, MatDestroy> matrix_;
   Owned<Vec, VecDestroy> rhs_;
   Owned<Vec, VecDestroy> solution_;

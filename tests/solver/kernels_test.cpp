@@ -175,6 +175,33 @@ TEST(KernelTwins, MultiplyAdd) {
   });
 }
 
+// Layers repeat planes, which only the fast kernels skip.
+TEST(KernelTwins, WithRepeatedPlanes) {
+  const auto sample = make_sample<double>({});
+  const auto repeats = [](int z) { return z % 5 != 0 && z != 14; };
+  const auto repeat = [&](auto& block) {
+    for (int i = face_voxels; i < section_voxels; ++i)
+      block[i] = repeats(i / face_voxels) ? block[i - face_voxels] : block[i];
+  };
+  std::ranges::for_each(sample->rows.inner, repeat);
+  repeat(sample->rows.own);
+  // Smaller than any true inverse, so that the sweeps stay bounded.
+  sample->inverse.fill(1e-3F);
+  Stencil<double> stencil = stencil_of(*sample);
+  stencil.link_repeats.find(repeats);
+  stencil.own_repeats.find(repeats);
+  expect_twins(1e-5, [&](const Kernels& kernels) {
+    alignas(64) Block<double> product{};
+    alignas(64) FloatBlock x{};
+    const Visit visit{
+        .links = &sample->rows, .inverse = sample->inverse.data(), .x = x.data(), .repeats = stencil.link_repeats};
+    kernels.multiply(stencil, product.data(), false);
+    kernels.fine.descend(visit, sample->b.data(), 1000);
+    const double energy = kernels.fine.ascend(visit, sample->b.data(), 1000);
+    return joined(energy, product, x);
+  });
+}
+
 TEST(LinkInflow, OfALinearFieldInUniformMatterIsZero) {
   Model model({{0, 0, 0}, {48, 48, 48}});
   const auto rows = std::make_unique<RowBlock>();

@@ -5,6 +5,7 @@
 #include "model.hpp"
 #include "support/allocations.hpp"
 #include "support/dice.hpp"
+#include "voxheat/errors.hpp"
 
 namespace voxheat::solver {
 namespace {
@@ -83,6 +84,16 @@ TEST_P(BothMatrices, KeepASolutionWithItsSection) {
   awake.insert(awake.begin() + 1, newcomer);
   bench.update(model, awake);
   for (const auto& [key, values] : bench.solution()) EXPECT_EQ(values[9], key == newcomer ? 0 : 1.0 + bits(key));
+}
+
+TEST_P(BothMatrices, RefuseMoreRowsThanTheIndicesCanNumber) {
+  const double most = LinearSystem::most_sections(GetParam());
+  if (most > 1e6) GTEST_SKIP() << "PETSc has 64-bit indices";
+  std::vector<SectionKey> awake;
+  while (std::ssize(awake) <= most) awake.push_back(SectionKey{awake.size()});
+  Model model({});
+  Bench bench(MPI_COMM_WORLD, GetParam());
+  EXPECT_THROW(bench.update(model, awake), RunError);
 }
 
 TEST(LinearSystem, TheTwoMatricesAgreeOnRandomRows) {

@@ -29,11 +29,11 @@ class Preconditioner {
   [[nodiscard]] int depth() const { return multigrid_.depth(); }
 
   /// u . B v, for the seeded vectors u and v.
-  [[nodiscard]] double product(int u, int v, Cycle cycle) {
+  [[nodiscard]] double product(int u, int v) {
     Field<double> r;
     r.resize(blocks_.size());
     for_each_row([&](int slot, int index, const Voxel& voxel) { r[slot][index] = noise(voxel, v) - 0.5; });
-    static_cast<void>(multigrid_.apply(r, 1, cycle));
+    static_cast<void>(multigrid_.apply(r, 1));
     ExactSum sum;
     for_each_row([&](int slot, int index, const Voxel& voxel) {
       sum.add((noise(voxel, u) - 0.5) * multigrid_.fine().x(slot)[index]);
@@ -75,11 +75,9 @@ TEST(Multigrid, IsSymmetricAndPositive) {
   for (const double capacity : {0.01, 1000.0}) {
     Model model = random_model({{7, 0, 9}, {70, 40, 40}}, 1, 100, capacity);
     Preconditioner b(model);
-    for (const Cycle cycle : {Cycle::w, Cycle::v}) {
-      const double diagonal = b.product(1, 1, cycle);
-      EXPECT_GT(diagonal, 0);
-      EXPECT_NEAR(b.product(1, 2, cycle), b.product(2, 1, cycle), 1e-7 * diagonal);
-    }
+    const double diagonal = b.product(1, 1);
+    EXPECT_GT(diagonal, 0);
+    EXPECT_NEAR(b.product(1, 2), b.product(2, 1), 1e-7 * diagonal);
   }
 }
 
@@ -95,14 +93,14 @@ TEST(Multigrid, TakesItsDepthFromTheRows) {
 
 TEST(Multigrid, NeedsFewIterationsAtAnySizeAndShape) {
   for (const Voxel& size : {Voxel{16, 16, 16}, Voxel{80, 70, 60}, Voxel{200, 1, 1}, Voxel{300, 95, 1}}) {
-    EXPECT_LE(iterations_for(Model({{0, 0, 0}, size})), 13) << size[0];
+    EXPECT_LE(iterations_for(Model({{0, 0, 0}, size})), 10) << size[0];
   }
 }
 
 TEST(Multigrid, CopesWithUnequalSpacing) {
   Model model({{0, 0, 0}, {48, 48, 32}});
   model.axis_weight = {1, 1, 16};
-  EXPECT_LE(iterations_for(model), 60);
+  EXPECT_LE(iterations_for(model), 25);
 }
 
 TEST(Multigrid, CopesWithSparseSectionsAnywhere) {
@@ -134,11 +132,19 @@ TEST(Multigrid, ConvergesOnIslandsAtContrastTenMillion) {
   EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-4), 600);
 }
 
-// A poor conductor along the faces of the coarsest cells is the worst case for halved links.
+// A poor conductor on the faces of coarse cells is the worst case for halved links.
 TEST(Multigrid, ConvergesAcrossAThinInsulator) {
-  Model model({{0, 0, 0}, {512, 8, 8}});
+  Model model({{0, 0, 0}, {512, 2, 1}});
   model.conductivity = [](const Voxel& v) { return v[0] == 255 || v[0] == 128 ? 1e-5 : 1; };
-  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-5), 40);
+  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-5), 30);
+}
+
+// Unequal spacing overcorrects every level, and no block holds a box that lies across the middle of the world.
+TEST(Multigrid, StaysDefiniteOverManyLevels) {
+  constexpr int middle = 1 << 14;
+  Model model({{middle - 128, middle - 64, 0}, {middle + 128, middle + 64, 1}});
+  model.axis_weight = {1, 16, 1};
+  EXPECT_LE(iterations_for(model), 36);
 }
 
 }  // namespace
