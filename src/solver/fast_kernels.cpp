@@ -13,6 +13,7 @@
 
 #if HWY_TARGET != HWY_SCALAR
 #include "solver/simd_lanes.hpp"
+#include "solver/simd_packing.hpp"
 #include "solver/simd_product.hpp"
 #include "solver/simd_smoother.hpp"
 #endif

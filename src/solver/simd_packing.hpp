@@ -1,0 +1,95 @@
+// Planes packed by color. Included once for each instruction set, so it has no guard.
+//
+// Two rows that are neighbors along y hold one voxel of each color at every x. A blend of their even and odd lanes is
+// therefore a full vector of one color, and a plane packs into 128 values of each color, with lane i still at x = i.
+
+HWY_BEFORE_NAMESPACE();
+namespace voxheat::solver::HWY_NAMESPACE {
+
+inline constexpr int red = 0;
+inline constexpr int black = 1;
+inline constexpr int packed_voxels = face_voxels / 2;
+
+/// Where the pair of rows starts that packs to place `i`.
+constexpr int pair_of(int i) { return i + (i & -section_edge); }
+
+/// In plane z, this is 0 for the color that has the even lanes of a pair's lower row, and 1 for the other.
+constexpr int parity_of(int z, int color) { return (z + color) & 1; }
+
+template <int parity>
+HWY_INLINE Vector<float> blend(Vector<float> lower, Vector<float> upper) {
+  return parity == 0 ? hn::OddEven(upper, lower) : hn::OddEven(lower, upper);
+}
+
+template <int parity>
+HWY_INLINE Vector<float> pick(const float* plane, int i) {
+  return blend<parity>(load(plane + pair_of(i)), load(plane + pair_of(i) + section_edge));
+}
+
+/// The last `depth` packed planes of one color, each between two rows of zeros.
+template <int depth>
+class Window {
+ public:
+  HWY_INLINE explicit Window(Planes planes) {
+    for (int plane = 0; plane <= depth + 1; ++plane) std::fill_n(values_ + plane * pitch, section_edge, 0.0F);
+    float* const first = values_ + section_edge;
+    for (int i = 0; i < packed_voxels; i += lanes<float>) store(splat(0.0F), first + depth * pitch + i);
+    planes_.fill(first + depth * pitch);
+    for (int z = planes.first; z < planes.last; ++z) planes_[z + 1] = first + z % depth * pitch;
+  }
+
+  /// Zeros beyond the block's planes.
+  HWY_INLINE float* operator[](int z) { return planes_[z + 1]; }
+  /// Planes z - 1, z and z + 1.
+  HWY_INLINE const float* const* around(int z) const { return &planes_[z]; }
+
+ private:
+  static constexpr int pitch = packed_voxels + section_edge;
+
+  alignas(64) float values_[(depth + 1) * pitch + section_edge];
+  std::array<float*, section_edge + 2> planes_;
+};
+
+/// Calls `finish(i, sum of link x_j)` for each packed vector of one color in plane z. `other` is the other color
+/// around that plane.
+template <int parity, class Finish>
+HWY_INLINE void for_each_pull(const Visit& visit, const float* const* other, int z, Lookahead& ahead, Finish finish) {
+  using Shift = Shifter<float>;
+  const float* along_x = &visit.links->inner[0][visit.repeats.source(z)];
+  const float* along_y = along_x + section_voxels;
+  const float* upward = along_y + section_voxels;
+  // Below the first plane, as before the first row, any link will do: it meets the window's zeros.
+  const float* downward = &visit.links->inner[2][visit.repeats.source(std::max(z - 1, 0))];
+  const float* below = other[0];
+  const float* level = other[1];
+  const float* above = other[2];
+
+  ahead.fetch<8>();
+  Vector<float> pulls[packed_voxels / lanes<float>];
+  auto handed_on = splat(0.0F);
+#pragma GCC unroll 8
+  for (int i = 0; i < packed_voxels; i += lanes<float>) {
+    const auto center = load(level + i);
+    // The last link of a row is 0, so nothing is handed from one row to the next.
+    const auto rotated = Shift::rotate_up(pick<1 - parity>(along_x, i) * center);
+    auto sum = lanes<float> == section_edge ? rotated : Shift::with_first(rotated, handed_on);
+    handed_on = rotated;
+    const auto next = lanes<float> == section_edge ? Shift::rotate_down(center) : load(level + i + 1);
+    sum = hn::MulAdd(pick<parity>(along_x, i), next, sum);
+    // Along y, a voxel has one neighbor in its own pair of rows, and one in the pair before or after.
+    const float* link = along_y + pair_of(i);
+    sum = hn::MulAdd(load(link), center, sum);
+    auto rest = blend<parity>(load(link - section_edge), load(link + section_edge)) *
+                blend<parity>(load(level + i - section_edge), load(level + i + section_edge));
+    rest = hn::MulAdd(pick<parity>(downward, i), load(below + i), rest);
+    pulls[i / lanes<float>] = sum + hn::MulAdd(pick<parity>(upward, i), load(above + i), rest);
+  }
+  ahead.fetch<8>();
+  // The stores come last, so that rows which two pairs share are loaded once.
+#pragma GCC unroll 8
+  for (int i = 0; i < packed_voxels; i += lanes<float>) finish(i, pulls[i / lanes<float>]);
+  ahead.fetch<8>();
+}
+
+}  // namespace voxheat::solver::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
