@@ -7,16 +7,19 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} "-DFILES=${cookbooks}" -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_cookbooks.cmake
   DEPENDS ${cookbooks} embed_cookbooks.cmake
   VERBATIM)
-set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(voxheat_cookbooks STATIC ${embedded})
+voxheat_compile_options(voxheat_cookbooks)
+# Linters would look for the source before it is made.
+set_target_properties(voxheat_cookbooks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Parsing the command line takes no time to run, and long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources main.cpp command_line.cpp)
-add_library(voxheat_cli STATIC ${sources} ${embedded})
+add_library(voxheat_cli STATIC ${sources})
 voxheat_compile_options(voxheat_cli)
-target_link_libraries(voxheat_cli PUBLIC voxheat_output voxheat_input)
+target_link_libraries(voxheat_cli PUBLIC voxheat_output voxheat_input voxheat_cookbooks)
 
 add_executable(voxheat main.cpp command_line.cpp)
 voxheat_compile_options(voxheat)

@@ -9,6 +9,7 @@
 
 #include "benchmarks/warm_cube.hpp"
 #include "output/in_situ.hpp"
+#include "output/muster.hpp"
 #include "support/scratch.hpp"
 
 namespace voxheat {
@@ -30,7 +31,7 @@ bool hand_over_is_cheap(const std::set<std::string>& choices) {
   cube.catalyst = CatalystSettings{{scratch.write("idle.py", script)}};
   if (choices.contains("temperature")) cube.output.arrays = {FieldArray::temperature};
   Simulation simulation(cube, comm.handle());
-  InSitu in_situ(comm, cube, scratch / "catalyst", [](const std::string& failure) { throw RunError(failure); });
+  InSitu in_situ(comm, cube, scratch / "catalyst", abort_job);
   in_situ.show(simulation);
 
   std::vector<double> steps;

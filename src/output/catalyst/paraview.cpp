@@ -65,7 +65,7 @@ voxheat_prepare()
 /// Points an array at rows of a column, which are not copied.
 void lend(const Column& column, std::size_t first_row, std::size_t rows, vtkDataArray& array) {
   auto* const values = const_cast<std::byte*>(column.bytes.data()) + first_row * column.row_bytes();
-  array.SetVoidArray(values, static_cast<vtkIdType>(rows * column.width), /*save=*/1);
+  array.SetVoidArray(values, static_cast<vtkIdType>(rows) * column.width, /*save=*/1);
   array.Modified();
 }
 
