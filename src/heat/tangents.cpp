@@ -68,7 +68,8 @@ bool is_straight(const Physics& physics, const SectionRecord& record, const Laye
                  std::span<const double> change) {
   const auto largest_of = [](std::span<const double> values, auto&& term) {
     if (values.size() == section_voxels) return max_of([&](int voxel) { return term(values[voxel]); });
-    return std::transform_reduce(values.begin(), values.end(), -never, std::ranges::max, term);
+    return std::transform_reduce(
+        values.begin(), values.end(), -never, [](double a, double b) { return std::max(a, b); }, term);
   };
   const auto size = [](double value) { return std::abs(value); };
   const double reach = std::max(largest_of(iterate.values(), size), largest_of(change, size));

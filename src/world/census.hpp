@@ -14,10 +14,10 @@ namespace voxheat {
 class Census {
  public:
   struct Kind {
-    double temperature = 0;  ///< Of the solid voxel.
-    std::int32_t code = 0;   ///< A material for voxels, a boundary for faces.
-    std::int32_t axis = 0;   ///< Across a face.
-    auto operator<=>(const Kind&) const = default;
+    double temperature = 0;                         ///< Of the solid voxel.
+    std::int32_t code = 0;                          ///< A material for voxels, a boundary for faces.
+    std::int32_t axis = 0;                          ///< Across a face.
+    auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm of version 14.
   };
   struct Entry {
     Kind kind;

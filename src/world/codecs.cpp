@@ -20,7 +20,7 @@ constexpr std::array<double, 256> conduction_table = [] {
 }  // namespace
 
 std::int16_t encode_temperature(double kelvin) {
-  return static_cast<std::int16_t>(static_cast<int>(std::clamp(kelvin, 0.0, hottest_packed) * 10 + 0.5) - 32768);
+  return static_cast<std::int16_t>(std::lround(std::clamp(kelvin, 0.0, hottest_packed) * 10) - 32768);
 }
 
 double decode_temperature(std::int16_t code) { return (code + 32768) / 10.0; }

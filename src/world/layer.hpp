@@ -24,7 +24,8 @@ class Layer {
   explicit Layer(T value) : value_(value) {}
   /// Takes the smallest form that holds `values`.
   explicit Layer(std::span<const T, Size> values) : value_(values[0]) {
-    if (std::memcmp(values.data(), values.data() + 1, (Size - 1) * sizeof(T)) == 0 || take_palette(values)) return;
+    const std::byte* bytes = std::as_bytes(values).data();
+    if (std::memcmp(bytes, bytes + sizeof(T), (Size - 1) * sizeof(T)) == 0 || take_palette(values)) return;
     allocate(Size);
     std::ranges::copy(values, table());
   }

@@ -166,7 +166,7 @@ std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box, int axis) {
 }
 
 std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box) {
-  return halve(box, std::ranges::max({2, 1, 0}, {}, [&](int axis) { return sections_along(box, axis); }));
+  return halve(box, std::max({2, 1, 0}, [&](int a, int b) { return sections_along(box, a) < sections_along(box, b); }));
 }
 
 }  // namespace voxheat

@@ -13,15 +13,15 @@ namespace {
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-/// 1,600 sections, with a furnace in the middle of every `stride`th one along x and y in `layers` of the four layers.
+/// 1,600 sections, with a furnace in the middle of every `stride`th one (an odd number) along x and y in `layers` of
+/// the four layers.
 Case furnace_field(int stride, int layers, double threshold) {
   Case description = block_world({320, 320, 64});
   description.materials[0].resilience = 1;
   description.sleep_threshold = threshold;
   description.time.end = 1e6;
   for_each_voxel({{0, 0, 0}, {20 / stride, 20 / stride, layers}}, [&](const Voxel& at) {
-    const Point middle{16.0 * (stride * at[0] + stride / 2) + 8, 16.0 * (stride * at[1] + stride / 2) + 8,
-                       64.0 * at[2] / layers + 8};
+    const Point middle{16 * stride * (at[0] + 0.5), 16 * stride * (at[1] + 0.5), 64.0 * at[2] / layers + 8};
     description.sources.push_back(
         {fmt::format("{}", description.sources.size()), Block{.at = middle, .temperature = 1200, .reset = true}});
   });
