@@ -53,9 +53,11 @@ bool hand_over_is_cheap(const std::set<std::string>& choices) {
 }  // namespace
 }  // namespace voxheat
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   MPI_Init(&argc, &argv);
   const bool cheap = voxheat::hand_over_is_cheap({argv + 1, argv + argc});
   MPI_Finalize();
   return cheap ? 0 : 1;
+} catch (const std::exception& error) {
+  voxheat::abort_job(error.what());
 }
