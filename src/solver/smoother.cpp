@@ -12,7 +12,8 @@ bool is_red(SectionKey key) { return std::popcount(bits(key) & 7) % 2 == 0; }
 
 template <class Real>
 bool is_repeat(const std::array<Real, section_voxels>& block, int z) {
-  return std::memcmp(&block[z * face_voxels], &block[(z - 1) * face_voxels], face_voxels * sizeof(Real)) == 0;
+  const auto plane = std::as_bytes(std::span(&block[z * face_voxels], face_voxels));
+  return std::memcmp(plane.data(), plane.data() - plane.size(), plane.size()) == 0;
 }
 
 }  // namespace
@@ -195,8 +196,8 @@ ExactSum Smoother<Real>::descend_and_ascend(const Field<Real>& b, Real scale) {
   return product;
 }
 
-template <class Real>
-void Smoother<Real>::multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float> {
+template <>
+void Smoother<float>::multiply_add(float a, float b, Field<float>& y) {
   const auto multiply = [&](int slot, int next) {
     Lookahead ahead;
     if (next >= 0) {

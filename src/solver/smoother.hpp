@@ -49,8 +49,8 @@ class Smoother {
   ExactSum ascend(const Field<Real>& b, Real scale);
   /// Both ways with nothing between them, for the coarsest level.
   ExactSum descend_and_ascend(const Field<Real>& b, Real scale);
-  /// After `ascend`: y = a A x + b y.
-  void multiply_add(float a, float b, Field<float>& y) requires std::is_same_v<Real, float>;
+  /// On a coarse level, after `ascend`: y = a A x + b y.
+  void multiply_add(float a, float b, Field<float>& y);
 
   [[nodiscard]] Octant& coarse(int slot) { return work_[slot].coarse; }
   [[nodiscard]] const FloatBlock& x(int slot) const { return work_[slot].x; }
@@ -97,5 +97,8 @@ class Smoother {
   Color red_;
   Color black_;
 };
+
+template <>
+void Smoother<float>::multiply_add(float a, float b, Field<float>& y);
 
 }  // namespace voxheat::solver

@@ -17,7 +17,7 @@ START = 300
 HELD = {"x_min": 400, "y_min": 350, "z_min": 250}
 
 # The quickest comes first.
-SOLVERS = ["solver PCG; preconditioner FDIC;", "solver PCG; preconditioner DIC;",
+SOLVERS = ["solver PCG; preconditioner DIC;", "solver PCG; preconditioner FDIC;",
            "solver GAMG; smoother GaussSeidel;", "solver GAMG; smoother DIC;",
            "solver PCG; preconditioner { preconditioner GAMG; smoother DIC; nVcycles 1; }"]
 
