@@ -1,6 +1,7 @@
 #include "solver/section_algebra.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace voxheat::solver {
 
@@ -60,7 +61,7 @@ double SectionAlgebra::multiply_block(int slot, int next, const Vector& x, Vecto
 
 void SectionAlgebra::multiply(Vector& x, Vector& y) {
   settle(x);
-  if (in_multigrid_ == &y) in_multigrid_ = nullptr;
+  discard(y);
   known_ = {&x, &y};
   const auto multiply_blocks = [&](std::span<const int> slots) {
     for (std::size_t i = 0; i < slots.size(); ++i) {
@@ -75,7 +76,9 @@ void SectionAlgebra::multiply(Vector& x, Vector& y) {
 
 void SectionAlgebra::precondition(Vector& r, Vector& z) {
   const double norm = std::sqrt(dot(r, r));
-  if (in_multigrid_ != nullptr && in_multigrid_ != &z) settle(*in_multigrid_);
+  settle(r);
+  discard(z);
+  if (in_multigrid_ != nullptr) settle(*in_multigrid_);
   // A power of two changes no digit.
   scale_ = std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1;
   const double product = comm_.sum(multigrid_.apply(r, scale_));
@@ -83,17 +86,35 @@ void SectionAlgebra::precondition(Vector& r, Vector& z) {
   in_multigrid_ = &z;
 }
 
-void SectionAlgebra::combine(Vector& y, double a, const Vector& x, double b) {
+void SectionAlgebra::take_step(const Step& step, int slot) {
+  kernels_.fine.combine(active(store_.solution, slot), step.length, active(*step.direction, slot).data(), 1);
+}
+
+void SectionAlgebra::combine(Vector& y, double a, Vector& x, double b) {
   const bool from_multigrid = in_multigrid_ == &x;
+  if (&x == &store_.solution || &y == &store_.solution) settle(store_.solution);
   if (b != 0) settle(y);
+  if (&y == &store_.solution && b == 1 && !from_multigrid) {
+    step_ = {&x, a};
+    known_ = {};
+    return;
+  }
+
+  const Step step = step_.direction == &y ? std::exchange(step_, {}) : Step{};
   known_ = {&y, &y};
   for (int slot = 0; slot < store_.blocks.size(); ++slot) {
-    const int first = multigrid_.fine().planes(slot).begin();
-    known_.share.add(from_multigrid ? kernels_.coarse.combine(active(y, slot), a / scale_,
-                                                              multigrid_.fine().x(slot).data() + first, b)
-                                    : kernels_.fine.combine(active(y, slot), a, x[slot].data() + first, b));
+    if (step.direction != nullptr) take_step(step, slot);
+    const float* floats = multigrid_.fine().x(slot).data() + multigrid_.fine().planes(slot).begin();
+    known_.share.add(from_multigrid ? kernels_.coarse.combine(active(y, slot), a / scale_, floats, b)
+                                    : kernels_.fine.combine(active(y, slot), a, active(x, slot).data(), b));
   }
   if (in_multigrid_ == &y) in_multigrid_ = nullptr;
+}
+
+void SectionAlgebra::fill(Vector& y, double value) {
+  discard(y);
+  for (int slot = 0; slot < store_.blocks.size(); ++slot) std::ranges::fill(active(y, slot), value);
+  known_ = {};
 }
 
 double SectionAlgebra::dot(Vector& x, Vector& y) {
@@ -111,15 +132,18 @@ double SectionAlgebra::dot(Vector& x, Vector& y) {
 
 void SectionAlgebra::settle(Vector& v) {
   if (in_multigrid_ == &v) combine(v, 1, v, 0);
+  if (&v != &store_.solution || step_.direction == nullptr) return;
+  for (int slot = 0; slot < store_.blocks.size(); ++slot) take_step(step_, slot);
+  step_ = {};
 }
 
-void SectionAlgebra::fill(Vector& y, double value) {
-  for (int slot = 0; slot < store_.blocks.size(); ++slot) std::ranges::fill(active(y, slot), value);
-  if (in_multigrid_ == &y) in_multigrid_ = nullptr;
-  known_ = {};
+void SectionAlgebra::discard(Vector& v) {
+  if (&v == step_.direction || &v == &store_.solution) settle(store_.solution);
+  if (in_multigrid_ == &v) in_multigrid_ = nullptr;
 }
 
-void SectionAlgebra::forget() {
+void SectionAlgebra::finish() {
+  settle(store_.solution);
   in_multigrid_ = nullptr;
   known_ = {};
 }

@@ -50,7 +50,8 @@ void SectionSolver::refuse_other_methods() const {
   check(KSPGetType(krylov_.ksp(), &method));
   if (!krylov_.is(KSPCG)) refuse(fmt::format("-ksp_type {}", method));
   // These would reach vector operations that are not ours.
-  for (const char* option : {"-ksp_cg_single_reduction", "-ksp_guess_type", "-ksp_diagonal_scale", "-ksp_knoll"}) {
+  for (const char* option :
+       {"-ksp_cg_single_reduction", "-ksp_guess_type", "-ksp_diagonal_scale", "-ksp_knoll", "-ksp_view_solution"}) {
     PetscBool given = PETSC_FALSE;
     check(PetscOptionsHasName(nullptr, option_prefix(), option, &given));
     if (given) refuse(option);
@@ -83,8 +84,9 @@ void SectionSolver::finish_update(const Directory& directory) { algebra_.multigr
 
 SolveReport SectionSolver::solve(const Goal& goal) {
   [[maybe_unused]] const FlushSubnormals flush;
-  algebra_.forget();
-  return krylov_.solve(rhs_.get(), solution_.get(), goal);
+  const SolveReport report = krylov_.solve(rhs_.get(), solution_.get(), goal);
+  algebra_.finish();
+  return report;
 }
 
 PetscErrorCode SectionSolver::multiply(Mat matrix, Vec x, Vec y) {
