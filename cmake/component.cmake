@@ -9,7 +9,7 @@ function(voxheat_compile_options target)
   voxheat_unity_rules(${target})
 endfunction()
 
-# Under CMAKE_UNITY_BUILD, which the sanitizer build and clang-tidy use, a target is one unit. Highway's kernels stay
+# Under CMAKE_UNITY_BUILD, which the presets turn on, a target is one unit. Highway's kernels stay
 # apart, because they include themselves once for each instruction set.
 function(voxheat_unity_rules target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0

@@ -15,6 +15,7 @@ if [[ ! -v VOXHEAT_SLURM_SCRATCH ]]; then
   for program in slurmctld slurmd sbatch munged mungekey ip unshare; do
     command -v "$program" >/dev/null || skip "there is no $program; install slurm-wlm, munge and iproute2"
   done
+  grep -qsw localhost /etc/hosts || skip "/etc/hosts does not name localhost"
   refusal=$("${isolated[@]}" true 2>&1) || skip "a private namespace, which needs root, was refused: $refusal"
   VOXHEAT_SLURM_SCRATCH=$(mktemp -d)
   export VOXHEAT_SLURM_SCRATCH
