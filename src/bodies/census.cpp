@@ -1,7 +1,6 @@
 #include "bodies/census.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <limits>
@@ -9,6 +8,7 @@
 
 #include "bodies/lattice.hpp"
 #include "bodies/swarm.hpp"
+#include "parallel/memory.hpp"
 
 namespace voxheat {
 namespace {
@@ -86,15 +86,10 @@ double air_bytes(const Case& description) {
   return spheres * bytes_per_body;
 }
 
-double memory_per_rank(const Comm& comm, const Case& description) {
-  const double node = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return description.memory_limit.value_or(node / comm.ranks_on_node());
-}
-
 }  // namespace
 
 void populate(const Comm& comm, const Case& description, Population& population, Roster& roster) {
-  const double memory = memory_per_rank(comm, description);
+  const double memory = usable_memory(comm, description.memory_limit);
   Parcels claims;
   comm.together([&] {
     if (!(description.rod_constant >= 0) || !std::isfinite(description.rod_constant)) {
@@ -132,7 +127,7 @@ std::vector<std::string> lattice_names(const Case& description) {
 
 // A growing array is held twice while it is copied.
 std::size_t most_pairs(const Comm& comm, const Case& description) {
-  return static_cast<std::size_t>(std::min(memory_per_rank(comm, description), 0x1p60) / (3 * sizeof(Pair)));
+  return static_cast<std::size_t>(std::min(usable_memory(comm, description.memory_limit), 0x1p60) / (3 * sizeof(Pair)));
 }
 
 double Swarm::bytes_needed(const Comm& comm, const Case& description) {

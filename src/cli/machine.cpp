@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,11 +51,6 @@ double cgroup_memory() {
   return limit;
 }
 
-double process_limit(int resource) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? double(limit.rlim_cur) : no_limit;
-}
-
 fs::path output_of(int process) {
   std::error_code gone;
   return fs::read_symlink(fmt::format("/proc/{}/fd/1", process), gone);
@@ -80,7 +74,7 @@ void tune_mpi() {
 std::optional<double> memory_per_rank(const Comm& comm) {
   const double available = 1024 * labeled_number("/proc/meminfo", "MemAvailable:").value_or(no_limit);
   const double share = std::min(available, cgroup_memory()) / comm.ranks_on_node();
-  const double least = comm.min(std::min({share, process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)}));
+  const double least = comm.min(std::max(share - static_cast<double>(peak_memory_bytes()), share / 4));
   return least < no_limit ? std::optional(least) : std::nullopt;
 }
 

@@ -11,7 +11,7 @@ namespace voxheat {
 /// Sets defaults for Open MPI, which any variable that the user has set overrides. Call it before MPI starts.
 void tune_mpi();
 
-/// The bytes that a rank can count on: its share of what its node and its cgroup have free, within its own limits.
+/// The bytes that a rank can count on: its share of what its node and its cgroup have free, less what it holds.
 /// The same on all ranks, and nothing if the system does not tell. Collective.
 [[nodiscard]] std::optional<double> memory_per_rank(const Comm& comm);
 

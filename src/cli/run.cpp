@@ -132,6 +132,7 @@ class Run {
     try {
       results_.write_summary(standing(Status::failed, error.what()), nullptr);
       conclude(Status::failed, error.what());
+      if (simulation_.steps() > 0) results_.write_frame();
     } catch (const RunError&) {
     } catch (const InputError&) {
     }

@@ -1,27 +1,13 @@
 #include "heat/balance.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <cmath>
 
+#include "parallel/memory.hpp"
+
 namespace voxheat {
 namespace {
-
-double share_of_memory(const Comm& comm) {
-  constexpr double usable = 0.85;  // The rest is for the system, the libraries and the output.
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  bytes /= comm.ranks_on_node();
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      // Such a limit also counts what is mapped and never used.
-      bytes = std::min(bytes, 0.6 * static_cast<double>(limit.rlim_cur));
-    }
-  }
-  return usable * bytes;
-}
 
 double awake_section_bytes(const Case& description) {
   const auto is_nonlinear = [](const Material& one) {
@@ -36,7 +22,7 @@ double awake_section_bytes(const Case& description) {
 
 Capacity::Capacity(const Comm& comm, const Case& description)
     : ranks_(comm.size()),
-      rank_bytes_(comm.min(description.memory_limit ? *description.memory_limit : share_of_memory(comm))),
+      rank_bytes_(usable_memory(comm, description.memory_limit)),
       bytes_per_section_(awake_section_bytes(description)),
       most_indexed_(LinearSystem::most_sections(description.solver.matrix)) {}
 
@@ -57,7 +43,7 @@ std::string Capacity::complaint(const std::string& subject) const {
         subject, most_indexed_);
   }
   return fmt::format(
-      "{} do not fit in memory: {:.3g} GB on each of {} ranks holds at most {:.0f} sections of 16^3 voxels; "
+      "{} do not fit in memory: {:.3g} GB a rank, times {}, holds at most {:.0f} sections of 16^3 voxels; "
       "use more nodes, coarser voxels or a larger sleep.threshold",
       subject, rank_bytes_ / 1e9, ranks_, most_sections());
 }

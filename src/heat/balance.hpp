@@ -14,8 +14,6 @@ class Capacity {
   /// Collective.
   Capacity(const Comm& comm, const Case& description);
 
-  /// Bytes that one rank may use.
-  [[nodiscard]] double rank_bytes() const { return rank_bytes_; }
   [[nodiscard]] double bytes_per_awake_section() const { return bytes_per_section_; }
   /// Over all ranks, if they are spread evenly and nothing else is stored.
   [[nodiscard]] double most_sections() const;

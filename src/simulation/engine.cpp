@@ -1,11 +1,12 @@
 #include "simulation/engine.hpp"
 
 #include "simulation/preflight.hpp"
+#include "simulation/validity.hpp"
 
 namespace voxheat {
 
 Engine::Engine(Case given, MPI_Comm parent)
-    : comm(parent), description(std::move(given)), clock(description.time), swarm(comm, checked(comm, description)) {
+    : comm(parent), description(std::move(given)), clock(description.time), swarm(comm, valid(description)) {
   if (description.world) contacts.emplace(heat.emplace(comm, description).domain, swarm);
   readings.probes.resize(description.probes.size());
   readings.bodies.resize(description.bodies.size());

@@ -1,19 +1,11 @@
 #include "simulation/preflight.hpp"
 
-#include "bodies/swarm.hpp"
 #include "heat/drivers.hpp"
 #include "simulation/clock.hpp"
 #include "simulation/images.hpp"
 #include "simulation/inspection.hpp"
-#include "simulation/validity.hpp"
 
 namespace voxheat {
-
-const Case& checked(const Comm& comm, const Case& description) {
-  require_valid(description);
-  Swarm::require_room(description, comm.size(), Capacity(comm, description).rank_bytes());
-  return description;
-}
 
 Preflight preflight(const Comm& comm, const Physics& physics, const Capacity& capacity, const Case& description) {
   for (const Region& region : description.regions) require_labels(comm, region);

@@ -17,7 +17,4 @@ struct Preflight {
 [[nodiscard]] Preflight preflight(const Comm& comm, const Physics& physics, const Capacity& capacity,
                                   const Case& description);
 
-/// Collective. Checks all that needs no world to be built, and returns the case. Throws InputError.
-[[nodiscard]] const Case& checked(const Comm& comm, const Case& description);
-
 }  // namespace voxheat

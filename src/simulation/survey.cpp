@@ -3,6 +3,7 @@
 #include "heat/heat.hpp"
 #include "simulation/clock.hpp"
 #include "simulation/preflight.hpp"
+#include "simulation/validity.hpp"
 #include "voxheat/simulation.hpp"
 
 namespace voxheat {
@@ -59,7 +60,7 @@ Survey survey(const Case& description, MPI_Comm parent) {
   found.material_voxels.resize(description.materials.size());
   found.stored_conductivity.resize(description.materials.size(), std::numeric_limits<double>::quiet_NaN());
   found.boundary_area.resize(description.boundaries.size());
-  found.bodies = Swarm(comm, checked(comm, description)).count();
+  found.bodies = Swarm(comm, valid(description)).count();
   found.memory_bytes = Swarm::bytes_needed(comm, description);
   if (description.world) survey_world(comm, description, found);
   return found;

@@ -133,7 +133,7 @@ void require_valid(const Region& region) {
   if (region.time) checker.finite("time", *region.time);
 }
 
-void require_valid(const Case& description) {
+const Case& valid(const Case& description) {
   const Checker checker{{}, "the case"};
   const bool steady = description.time.steady;
   if (!steady) {
@@ -160,6 +160,7 @@ void require_valid(const Case& description) {
                   "is no heater, and the run is steady; give it time steps");
     std::visit(own, source.kind);
   }
+  return description;
 }
 
 }  // namespace voxheat

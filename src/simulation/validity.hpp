@@ -5,7 +5,8 @@
 
 namespace voxheat {
 
-void require_valid(const Case& description);
+/// Returns its argument.
+[[nodiscard]] const Case& valid(const Case& description);
 void require_valid(const Region& region);
 
 }  // namespace voxheat

@@ -41,7 +41,8 @@ def test_a_failed_write_keeps_the_results_so_far(out: Output, unbroken: Output) 
     assert done.stderr.count("checkpoint: cannot be written") == 1
     assert (out.summary["status"], out.summary["steps"]) == ("failed", 15)
     assert out.summary["probes"]["middle"] == float(unbroken.history[14]["probe.middle"])
-    assert (out.history, out.frames) == (unbroken.history[:15], unbroken.frames[:2])
+    assert (out.history, out.frames[:-1]) == (unbroken.history[:15], unbroken.frames[:2])
+    assert out.frames[-1]["time"] == 1.5
 
 
 @pytest.mark.usefixtures("private_mounts")
@@ -72,3 +73,23 @@ def test_a_disk_that_the_history_fills_still_tells_of_the_failure(tmp_path: Path
     assert out.summary["status"] == "failed"
     assert len(out.history) == out.summary["steps"] - 1 > 100
     assert (out.path / "history.csv").read_bytes().endswith(b"\n")
+
+
+GROWING_WORLD = """
+world = { spacing = 1, size = [100000, 100000, 100000], fill = "air" }
+material.air = { conductivity = 1e4, volumetric_heat_capacity = 3e4 }
+source = [{ name = "sun", kind = "heater", power = 1e12, box = { min = [500, 500, 500], max = [504, 504, 504] } }]
+time = { step = 20, end = 1e6 }
+output.arrays = ["awake"]
+"""
+
+
+def test_a_world_that_outgrows_its_address_space_stops_with_its_results(tmp_path: Path) -> None:
+    case = tmp_path / "growing.toml"
+    case.write_text(GROWING_WORLD)
+    done = voxheat("run", case, "-o", tmp_path / "out", status=1, under=("prlimit", "--as=700000000"))
+    assert "do not fit in memory" in done.stderr
+    summary = Output(tmp_path / "out").summary
+    assert summary["status"] == "failed" and summary["steps"] > 0
+    assert abs(summary["energy"]["stored"] / (1e12 * summary["time"]) - 1) < 1e-6
+    assert (tmp_path / f"out/fields/step_{summary['steps']:09}.hdf").exists()
