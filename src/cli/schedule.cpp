@@ -14,22 +14,13 @@
 namespace voxheat {
 namespace {
 
-/// In steps: an end this near to a step's end is that end, as is one within rounding.
-constexpr double step_slack = 1e-9;
-
 std::atomic<bool> stop_requested = false;
 
 }  // namespace
 
 std::string time_text(const Time& time) {
   if (time.steady) return "steady state";
-  const auto steps = static_cast<std::int64_t>(std::ceil(time.end / time.step - step_slack));
-  return fmt::format("{} of {:.10g} s, to {:.10g} s", counted(steps, "step"), time.step, time.end);
-}
-
-std::int64_t whole_steps(const Time& time) {
-  const double steps = time.end / time.step;
-  return static_cast<std::int64_t>(steps + std::max(step_slack, 0x1p-50 * steps));
+  return fmt::format("{} of {:.10g} s, to {:.10g} s", counted(total_steps(time), "step"), time.step, time.end);
 }
 
 bool reaches_multiple(const Time& time, std::optional<double> every, double before, double now) {

@@ -6,15 +6,12 @@
 #include <string>
 
 #include "parallel/comm.hpp"
-#include "voxheat/case.hpp"
+#include "simulation/clock.hpp"
 
 namespace voxheat {
 
 /// Like "1,200 steps of 0.05 s, to 60 s".
 [[nodiscard]] std::string time_text(const Time& time);
-
-/// How many steps of a transient run have their full length: all, or all but the last.
-[[nodiscard]] std::int64_t whole_steps(const Time& time);
 
 /// Whether the step that ends at `now` reached a multiple of `every`. A restart changes no answer.
 [[nodiscard]] bool reaches_multiple(const Time& time, std::optional<double> every, double before, double now);

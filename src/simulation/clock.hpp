@@ -8,6 +8,17 @@
 
 namespace voxheat {
 
+/// The steps of a transient run, the last of which may be shortened.
+[[nodiscard]] inline std::int64_t total_steps(const Time& time) {
+  return static_cast<std::int64_t>(std::min(std::ceil(time.end / time.step - 1e-9), 0x1p62));
+}
+
+/// Those that are not shortened. After a million steps, the last bits of the time are more than 1e-9 of one.
+[[nodiscard]] inline std::int64_t whole_steps(const Time& time) {
+  const double steps = std::min(time.end / time.step, 0x1p62);
+  return static_cast<std::int64_t>(steps + std::max(1e-9, 0x1p-50 * steps));
+}
+
 /// Step n starts at `n * step`, never at a running sum. Only the last step is shortened; if the run is then extended,
 /// the next step makes up the rest.
 class Clock {
@@ -18,14 +29,15 @@ class Clock {
   /// The end of the last step, which may differ from the case's end by rounding.
   [[nodiscard]] double now() const { return now_; }
   [[nodiscard]] bool finished() const {
-    return time_.steady ? steps_ > 0 : now_ >= time_.end || (now_ == grid(whole_steps_) && whole_steps_ >= total());
+    return time_.steady ? steps_ > 0
+                        : now_ >= time_.end || (now_ == grid(whole_steps_) && whole_steps_ >= total_steps(time_));
   }
   /// What a user is told: a finished run is at its end.
   [[nodiscard]] double time() const { return std::abs(now_ - time_.end) <= slack() && finished() ? time_.end : now_; }
 
   [[nodiscard]] Tick next() const {
     if (time_.steady) return one_second;
-    const bool shortened = grid(whole_steps_ + 1) > time_.end + slack();
+    const bool shortened = whole_steps_ >= whole_steps(time_);
     const double end = shortened ? time_.end : grid(whole_steps_ + 1);
     return {now_, end, !shortened && now_ == grid(whole_steps_) ? time_.step : end - now_, slack()};
   }
@@ -44,10 +56,6 @@ class Clock {
 
  private:
   [[nodiscard]] double grid(std::int64_t step) const { return static_cast<double>(step) * time_.step; }
-  [[nodiscard]] std::int64_t total() const {
-    return static_cast<std::int64_t>(std::min(std::ceil(time_.end / time_.step - 1e-9), 0x1p62));
-  }
-  /// After a million steps, the last bits of the time are more than 1e-9 of a step.
   [[nodiscard]] double slack() const { return std::max(1e-9 * time_.step, 0x1p-50 * now_); }
 
   Time time_;
