@@ -9,8 +9,8 @@ function(voxheat_compile_options target)
   voxheat_unity_rules(${target})
 endfunction()
 
-# Under CMAKE_UNITY_BUILD, which the presets turn on, a target is one unit. Highway's kernels stay
-# apart, because they include themselves once for each instruction set.
+# Under CMAKE_UNITY_BUILD, which the presets turn on, a target is one unit. Highway's kernels stay apart, because
+# they include themselves once for each instruction set.
 function(voxheat_unity_rules target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

@@ -4,7 +4,7 @@
 # Exits with 77, saying why, where Slurm cannot start.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
-isolated=(unshare --net --pid --mount-proc --kill-child)
+isolated=(unshare --net --uts --pid --mount-proc --kill-child)
 
 skip() {
   echo "Skipped: $*"
@@ -54,6 +54,8 @@ PartitionName=test Nodes=localhost Default=YES State=UP
 END
 
 start() {
+  # The daemons bind to the host's name, whose real address this network lacks. The change stays in the namespace.
+  hostname localhost || return
   # Slurm resolves no name unless some address other than 127.0.0.1 is up.
   ip link set lo up && ip address add 127.0.0.2/8 dev lo || return
   mungekey --create --keyfile="$scratch/munge.key" || return
