@@ -58,6 +58,7 @@ voxheat_python_tests(install)
 # tests/install builds and runs the example as a project of its own. It is named here for clang-tidy's sake.
 add_executable(game_loop EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/game-loop/main.cpp)
 target_link_libraries(game_loop PRIVATE voxheat::voxheat)
+voxheat_unity_rules(game_loop)
 
 add_subdirectory(fuzz)
 
