@@ -71,7 +71,7 @@ def beside_aij(setup: Setup) -> Iterator[Row]:
 def real_time(setup: Setup) -> str:
     """Grows a block world until two ranks fall below 20 ticks a second."""
     kept = "Two ranks do not keep the smallest world at 20 ticks a second.\n"
-    for length in range(32, 4096, 32):
+    for length in range(16, 4096, 16):
         ticks = run([setup.benchmark("ticks"), block_world(setup, (length, 256, 64), 100)], ranks=2).json()
         if ticks["mean"] > 1 / 20:
             break
