@@ -56,13 +56,15 @@ class Scene:
     def _add_voxels(self) -> None:
         options, file = self.options, self.run.field_file()
         file.require(options.array)
+        if options.above is not None and options.array == "heat_flux":
+            raise RunError("--above needs an array of single numbers; leave it out, or choose another --array")
         for name in [*options.hide, *dict(options.tint)]:
             file.require("material")
             if name not in file.materials:
                 raise RunError(f"there is no material '{name}'; choose among {', '.join(file.materials)}")
         voxels = pv.XDMFReader(FileNames=[str(self.run.folder / "fields.xmf2")])
-        # Clip loses faces in a section that has hidden voxels, so those are dropped first.
-        shown = _threshold(voxels, options.array, -HUGE, HUGE) if options.cut else voxels
+        # Hidden voxels are dropped, because they count in the bounds and make Clip lose faces.
+        shown = _threshold(voxels, options.array, -HUGE, HUGE)
         for code in map(file.materials.index, options.hide):
             shown = _threshold(shown, "material", code, code, Invert=1)
         shown = self._cut(shown)
@@ -169,8 +171,10 @@ class Scene:
         corners = np.array(list(itertools.product(*bounds))) - middle
         slope_up = math.tan(math.radians(VIEW_ANGLE / 2))
         slope_right = slope_up * self.options.size[0] / self.options.size[1]
-        needed = np.maximum(abs(corners @ right) / (slope_right * (1 - LEGEND_SHARE)), abs(corners @ up) / slope_up)
-        distance = 1.03 * max(needed + corners @ self.to_camera) / self.options.zoom
+        nearer = corners @ self.to_camera
+        for_width = (abs(corners @ right) / slope_right + nearer) / (1 - LEGEND_SHARE)
+        for_height = abs(corners @ up) / slope_up + nearer
+        distance = 1.03 * max(*for_width, *for_height) / self.options.zoom
         focus = middle + right * distance * slope_right * LEGEND_SHARE
         pv.SetProperties(self.view, CameraFocalPoint=focus.tolist(), CameraViewUp=[0, 0, 1], CameraViewAngle=VIEW_ANGLE,
                          CameraPosition=(focus + distance * self.to_camera).tolist())

@@ -37,6 +37,14 @@ def test_a_hidden_material_is_left_out(block, post, tmp_path):
     assert ball.any() and not stone.any()
 
 
+def test_the_camera_frames_the_solid_and_not_its_sections(steady_bar, post, tmp_path):
+    done = post("picture", steady_bar.folder, "-o", tmp_path / "a.png", "--above", 2000, "--view", 0, 0)
+    assert done.returncode == 0, done.stderr
+    # Seen from its end, the bar is one voxel of a section's 16 x 16.
+    picture = imread(tmp_path / "a.png")[:, :, :3]
+    assert (picture != picture[-1, 0]).any(axis=2).mean() > 0.3
+
+
 def test_an_unknown_material_gets_a_message(block, post):
     done = post("picture", block.folder, "--hide", "granite")
     assert done.returncode == 2 and "no material 'granite'; choose among stone" in done.stdout + done.stderr
