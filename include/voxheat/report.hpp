@@ -1,6 +1,7 @@
 // What a simulation tells. Every report is the same on all ranks; temperatures are in kelvin.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -98,9 +99,10 @@ struct Summary {
 struct Survey {
   bool covers_all = true;                     ///< As in Summary.
   std::vector<std::int64_t> material_voxels;  ///< As in the case.
-  std::vector<double> stored_conductivity;    ///< What compact storage makes of each material's; NaN unless one number.
-  std::vector<double> boundary_area;          ///< m2, as in the case.
-  std::int64_t awake = 0;                     ///< Sections awake at the start.
+  /// What the storage makes of each material's, along each axis; NaN for a table, which it keeps as it is.
+  std::vector<std::array<double, 3>> stored_conductivity;
+  std::vector<double> boundary_area;  ///< m2, as in the case.
+  std::int64_t awake = 0;             ///< Sections awake at the start.
   std::int64_t bodies = 0;
   double memory_bytes = 0;  ///< Needed at the start, over all ranks.
   std::vector<std::string> warnings;

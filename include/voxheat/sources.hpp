@@ -29,7 +29,7 @@ class DynamicSource {
   /// Called before the step from `time` to `time + dt`. No answer means that it is off, and the voxel gets its old
   /// properties back and keeps its heat.
   [[nodiscard]] virtual std::optional<VoxelState> write(double time, double dt) = 0;
-  /// Called after a step in which it wrote to a solid voxel: the voxel's new temperature less the written one.
+  /// Called after a step in which it wrote to a solid voxel: what `joules` added, plus the voxel's change in the solve.
   virtual void add_temperature(double kelvin) = 0;
   /// K
   [[nodiscard]] virtual double temperature() const = 0;

@@ -24,7 +24,11 @@ std::string world_text(const Case& description, const Survey& found) {
     text += fmt::format("  material {}: {} voxels", material.name, found.material_voxels[i]);
     const double* const given = std::get_if<double>(&material.conductivity);
     if (world.storage == Storage::compact && given != nullptr) {
-      text += fmt::format("; conductivity {:.10g} is stored as {:.10g}", *given, found.stored_conductivity[i]);
+      text += fmt::format("; conductivity {:.10g} is stored as {:.10g}", *given, found.stored_conductivity[i][0]);
+    } else if (const auto* axes = std::get_if<std::array<double, 3>>(&material.conductivity);
+               axes && world.storage == Storage::compact) {
+      text += fmt::format("; conductivity [{:.10g}] is stored as [{:.10g}]", fmt::join(*axes, ", "),
+                          fmt::join(found.stored_conductivity[i], ", "));
     }
     text += '\n';
   }

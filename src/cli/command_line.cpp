@@ -27,7 +27,7 @@ constexpr const char* run_examples =
 
 Examples:
   mpirun -n 4 voxheat run casting.toml -o results/longer --set time.end=600
-  voxheat run laser-track.toml --set source.laser.power=200 --overwrite
+  voxheat run laser-track.toml --set source.laser.absorptivity=0.4 --overwrite
   srun voxheat run casting.toml --resume --max-wall 1:55:00
   voxheat run heat-sink.toml --set solver.matrix=aij -- -pc_type hypre -ksp_monitor)";
 
@@ -42,7 +42,7 @@ Examples:
 
 void add_case_options(CLI::App& command, CaseRequest& input) {
   command.add_option("case", input.file, "The case file")->type_name("CASE.toml")->required();
-  command.add_option("--set", input.overrides, "Set a key, as in time.end=60 or source.laser.power=200")
+  command.add_option("--set", input.overrides, "Set a key, as in time.end=60 or source.laser.absorptivity=0.4")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }

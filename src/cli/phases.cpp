@@ -16,6 +16,9 @@ Phase parse_phase(std::string_view option) {
   const std::size_t equals = option.find('=');
   if (equals == std::string_view::npos) throw InputError(where, "this is not VALUES=K; write it like 0-89=0.0257");
   const std::string name(trimmed(option.substr(0, equals)));
+  if (option.find(',', equals) != std::string_view::npos) {
+    throw InputError(where, "a comma may mark decimals or thousands; write the number like 1500 or 1.5");
+  }
   const double k = parse_number(trimmed(option.substr(equals + 1))).value_or(-1);
   if (k != 0 && !(k >= limits::smallest_positive && k <= limits::largest_number)) {
     throw InputError(where, fmt::format("{} is not a conductivity; give 0 or a positive number of W/(m K)",

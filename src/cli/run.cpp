@@ -93,9 +93,15 @@ class Run {
   /// The checkpoint for the end is that of the last whole step: a longer run would never have taken a shortened one.
   [[nodiscard]] bool checkpoint_due(Verdict verdict, double before) const {
     if (case_.time.steady || simulation_.steps() > whole_steps(case_.time)) return false;
-    const bool keeps_checkpoints = case_.checkpoint.every || results_.has_checkpoint();
-    return verdict != Verdict::go_on || (keeps_checkpoints && simulation_.steps() == whole_steps(case_.time)) ||
+    return verdict != Verdict::go_on || (simulation_.steps() == whole_steps(case_.time) && keeps_its_end()) ||
            reaches_multiple(case_.time, case_.checkpoint.every, before, simulation_.time());
+  }
+
+  /// A short run that nobody asked checkpoints of is quicker to run again than to save, should it be extended.
+  [[nodiscard]] bool keeps_its_end() const {
+    constexpr double short_run = 60;
+    return case_.checkpoint.every || results_.has_checkpoint() ||
+           (case_.checkpoint.wall_every > 0 && comm_.any(wall_seconds() > short_run));
   }
 
   void checkpoint() {
@@ -123,6 +129,8 @@ class Run {
   void conclude(Status status, const std::string& error = "") {
     if (in_situ_) in_situ_->finalize();
     const Summary figures = simulation_.summary();
+    if (figures.temperature_min < 0)
+      warn("some voxels are below absolute zero; check the signs and units of the powers and fluxes");
     results_.write_summary(standing(status, error), &figures);
   }
 

@@ -82,7 +82,13 @@ class EarlierRun {
 };
 
 void refuse_unwanted_results(const RunRequest& request, const OutputFolder& folder) {
-  if (request.resume || request.overwrite || !folder.holds_results()) return;
+  if (request.overwrite || !folder.holds_results()) return;
+  if (!folder.was_used()) {
+    throw InputError(folder.path(),
+                     "this folder holds no run, but files with the names of a run's; choose another with -o, or "
+                     "replace them with --overwrite");
+  }
+  if (request.resume) return;
   throw InputError(folder.path(),
                    "this folder holds an earlier run; go on with --resume, replace it with --overwrite, or choose "
                    "another with -o");

@@ -60,6 +60,7 @@ struct Activity {
   Layer<double> warm_start;  ///< Kept here only while it has no slot.
   Staleness stale;
   double diagonal_squares = 0;
+  double inertia_squares = 0;    ///< Of the diagonal's part from capacity and radiation.
   Layer<std::uint8_t> left_out;  ///< Voxels whose steady temperature is known without solving.
 
   // One step.

@@ -44,7 +44,7 @@ std::string Capacity::complaint(const std::string& subject) const {
   }
   return fmt::format(
       "{} do not fit in memory: {:.3g} GB a rank, times {}, holds at most {:.0f} sections of 16^3 voxels; "
-      "use more nodes, coarser voxels or a larger sleep.threshold",
+      "use more nodes or coarser voxels, or keep more of the world at rest",
       subject, rank_bytes_ / 1e9, ranks_, most_sections());
 }
 

@@ -53,9 +53,10 @@ void commit_step(Domain& domain, SectionRecord& record, const Tick& tick) {
     const double gap = term.temperature - record.layers->temperature[term.voxel] - change[term.voxel];
     activity.link_joules[link] += tick.dt * term.conductance * gap;
   }
+  domain.ledger.book(Ledger::resilience, tick.dt * record.stencil(domain.physics).resilience_inflow(change));
   apply_change(domain.physics, record, change, tick.end);
   for (const BoundaryTally& tally : record.tallies) domain.ledger.book(Ledger::boundaries, tick.dt * tally.inflow);
-  domain.ledger.book(Ledger::resilience, tick.dt * record.stencil(domain.physics).resilience_inflow());
+
   if (!activity.owed.is_all(0)) {
     const Field paid = std::exchange(activity.owed, {}).expanded();
     domain.ledger.book(Ledger::stored, -sum_of([&](int voxel) { return paid[voxel]; }));

@@ -26,6 +26,8 @@ class Debt {
   [[nodiscard]] double time_to_alarm() const { return time_to_alarm_; }
   /// The watts that it tends to in the long run, without those of `step`.
   [[nodiscard]] const Flows& lasting_watts() const { return lasting_watts_; }
+  /// The joules at which a voxel's debt levels off; 0 if it is watched or has no leak.
+  [[nodiscard]] double level(int voxel) const { return leak_[voxel] > 0 ? residual_[voxel] / leak_[voxel] : 0; }
   /// Sets each voxel's joules, `elapsed` seconds after its start. Returns what has accrued, without those of `step`.
   Flows evaluate(double elapsed, Field& owed) const;
 

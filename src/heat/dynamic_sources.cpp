@@ -45,6 +45,7 @@ void DynamicSources::remove(const std::string& name) {
 void DynamicSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {
   const Grid& grid = domain_.physics.grid;
   wanted_.clear();
+  writers_.clear();
   for (auto& [name, entry] : entries_) {
     entry.state = entry.source ? entry.source->write(tick.start, tick.dt) : std::nullopt;
     if (!entry.state) continue;
@@ -52,13 +53,11 @@ void DynamicSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {
       throw RunError(fmt::format("source \"{}\" wrote a value that is negative, out of range or not finite", name));
     }
     entry.voxel = grid.voxel_at(entry.state->at);
-    if (contains(grid.box(), entry.voxel)) {
-      wanted_.push_back(entry.voxel);
-    } else {
-      entry.state.reset();
-    }
+    entry.order = writers_.size();
+    if (contains(grid.box(), entry.voxel)) writers_.push_back(&entry);
   }
-  std::ranges::sort(wanted_);
+  std::ranges::sort(writers_, {}, [](const Entry* entry) { return std::pair(entry->voxel, entry->order); });
+  for (const Entry* entry : writers_) wanted_.push_back(entry->voxel);
   for (const auto* voxels : {&wanted_, &held_}) {
     for (const Voxel& voxel : *voxels) touched.push_back(section_of(voxel));
   }
@@ -71,46 +70,49 @@ void DynamicSources::write(const Tick& tick) {
     if (record && !std::ranges::binary_search(wanted_, voxel)) editor_.release(*record, index_of(voxel));
   }
   held_ = wanted_;
-  for (auto& [name, entry] : entries_) {
-    SectionRecord* record = entry.state ? domain_.find_awake(section_of(entry.voxel)) : nullptr;
-    if (record) write_one(entry, *record);
+  for (auto first = writers_.begin(), last = first; first != writers_.end(); first = last) {
+    while (last != writers_.end() && (*last)->voxel == (*first)->voxel) ++last;
+    if (SectionRecord* record = domain_.find_awake(section_of((*first)->voxel)))
+      write_voxel({first, last}, *record, tick.start);
   }
   editor_.announce(tick.start);
 }
 
-void DynamicSources::write_one(Entry& entry, SectionRecord& record) {
-  const VoxelState& state = *entry.state;
-  const int voxel = index_of(entry.voxel);
+void DynamicSources::write_voxel(std::span<Entry* const> writers, SectionRecord& record, double time) {
+  const int voxel = index_of(writers.front()->voxel);
   const Code code = record.material()[voxel];
   if (!domain_.physics.legend.is_solid(code)) {
-    entry.account.joules[SourceAccount::offered].add(state.joules);
+    for (Entry* entry : writers) entry->account.joules[SourceAccount::offered].add(entry->state->joules);
     return;
   }
-  const double temperature =
-      state.temperature + domain_.physics.enthalpy(code).warming(state.temperature, state.joules);
-  const double joules = editor_.set_temperature(record, voxel, temperature);
-  entry.account.give(domain_.ledger, joules);
-  entry.account.joules[SourceAccount::offered].add(joules);
-  editor_.hold(record, voxel, state.default_temperature.value_or(temperature), state.conductivity, state.resilience);
+  VoxelState written;
+  for (Entry* entry : writers) {
+    const VoxelState& state = *entry->state;
+    entry->change = domain_.physics.enthalpy(code).warming(state.temperature, state.joules);
+    written.temperature = state.temperature + entry->change;
+    written.default_temperature = state.default_temperature;
+    if (state.conductivity) written.conductivity = state.conductivity;
+    if (state.resilience) written.resilience = state.resilience;
+    const double joules = editor_.set_temperature(record, voxel, written.temperature, time);
+    entry->account.give(domain_.ledger, joules);
+    entry->account.joules[SourceAccount::offered].add(joules);
+  }
+  for (Entry* entry : writers) entry->change -= written.temperature;
+  editor_.hold(record, voxel, written.default_temperature.value_or(written.temperature), written.conductivity,
+               written.resilience);
 }
 
 void DynamicSources::receive() {
-  if (wanted_.empty()) return;
   results_.clear();
-  for (const auto& [name, entry] : entries_) {
-    if (!entry.state) continue;
-    const SectionRecord* record = domain_.find_awake(section_of(entry.voxel));
-    const int voxel = index_of(entry.voxel);
+  for (const Entry* entry : writers_) {
+    const SectionRecord* record = domain_.find_awake(section_of(entry->voxel));
+    const int voxel = index_of(entry->voxel);
     const bool solid = record && domain_.physics.legend.is_solid(record->material()[voxel]);
-    results_.push_back(solid ? record->layers->temperature[voxel] : -never);
+    results_.push_back(solid ? record->layers->temperature[voxel] + entry->change : -never);
   }
   domain_.comm.max_each(results_);
-  auto result = results_.begin();
-  for (auto& [name, entry] : entries_) {
-    if (!entry.state) continue;
-    if (const double temperature = *result++; temperature != -never && entry.source) {
-      entry.source->add_temperature(temperature - entry.state->temperature);
-    }
+  for (std::size_t writer = 0; writer < writers_.size(); ++writer) {
+    if (results_[writer] != -never) writers_[writer]->source->add_temperature(results_[writer]);
   }
 }
 

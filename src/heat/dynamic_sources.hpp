@@ -35,16 +35,19 @@ class DynamicSources {
   struct Entry {
     std::shared_ptr<DynamicSource> source;  // Null once removed.
     SourceAccount account;
+    std::size_t order = 0;  // Among those that write.
     std::optional<VoxelState> state;
     Voxel voxel{};
+    double change = 0;  // On its voxel's rank: its own warming, less the temperature that the solve starts from.
   };
-  void write_one(Entry& entry, SectionRecord& record);
+  void write_voxel(std::span<Entry* const> writers, SectionRecord& record, double time);
 
   Domain& domain_;
   Editor& editor_;
   std::map<std::string, Entry> entries_;
   std::vector<Voxel> held_;  // Sorted, as is the next.
   std::vector<Voxel> wanted_;
+  std::vector<Entry*> writers_;  // By voxel, then by name.
   std::vector<double> results_;
 };
 

@@ -32,10 +32,11 @@ void Editor::repaint(std::span<const SectionKey> keys, bool fills, bool sets_tem
 }
 
 void Editor::paint(const Brush& brush, double time) {
-  const Found keys = find_sections(brush, domain_.capacity.most_sections());
+  const double limit = domain_.capacity.most_sections();
+  const Found keys = find_sections(brush, brush.fills() ? limit : std::max(limit, SectionStore::most_sifted));
   if (!keys)
     throw RunError(domain_.capacity.complaint(fmt::format("the sections that an edit at {:.9g} s covers", time)));
-  repaint(*keys, brush.fills(), brush.sets_temperature(), time,
+  repaint(brush.fills() ? *keys : domain_.store.with_solid(*keys), brush.fills(), brush.sets_temperature(), time,
           [&](SectionKey /*key*/, Canvas& canvas, Coverage& covered) { brush.paint(canvas, covered); });
 }
 
@@ -65,16 +66,14 @@ void Editor::overwrite(SectionRecord& record, const Canvas& canvas, const Covera
     gained += physics.heat(paint.code, paint.temperature) - before;
     section.temperature.set(voxel, paint.temperature);
     warm_start[voxel] = 0;
+    if (record.peaks) record.peaks->raise(voxel, paint.temperature, time);
     if (!fills || paint.code == section.material[voxel]) continue;
     section.material.set(voxel, paint.code);
     section.conduction.set(voxel, physics.legend.conduction(paint.code));
     section.resilience.set(voxel, physics.legend.resilience(paint.code));
     record.activity->stale.stamp_around(voxel);
     if (changed_.empty() || changed_.back() != record.key) changed_.push_back(record.key);
-    if (record.peaks) {
-      record.peaks->temperature.set(voxel, paint.temperature);
-      record.peaks->time.set(voxel, time);
-    }
+    if (record.peaks) record.peaks->set(voxel, paint.temperature, time);
   }
   section.shrink();
   domain_.ledger.book(Ledger::edits, gained);
@@ -89,11 +88,12 @@ double Editor::cancel_debt(SectionRecord& record, int voxel) {
   return owed;
 }
 
-double Editor::set_temperature(SectionRecord& record, int voxel, double temperature) {
+double Editor::set_temperature(SectionRecord& record, int voxel, double temperature, double time) {
   Section& section = *record.layers;
   const double before = section.temperature[voxel];
   const double gain = domain_.physics.enthalpy(section.material[voxel]).gain(before, temperature - before);
   section.temperature.set(voxel, temperature);
+  if (record.peaks) record.peaks->raise(voxel, temperature, time);
   domain_.ledger.book(Ledger::stored, -record.heat);
   record.heat += gain;
   domain_.ledger.book(Ledger::stored, record.heat);

@@ -18,7 +18,7 @@ class Editor {
   void deposit(const BeamSweep& sweep, const Paint& paint, double time);
 
   /// Sets the temperature of a solid voxel in an awake section. Returns the joules that it gains.
-  double set_temperature(SectionRecord& record, int voxel, double temperature);
+  double set_temperature(SectionRecord& record, int voxel, double temperature, double time);
   /// Sets its other properties, until `release`. Those left out are its own again.
   void hold(SectionRecord& record, int voxel, double default_temperature, std::optional<double> conductivity,
             std::optional<double> resilience);

@@ -52,20 +52,31 @@ void Equations::update_rows() {
 
 Norms Equations::assemble() {
   update_rows();
-  std::array<ExactSum, 3> sums;
+  std::array<ExactSum, 4> sums;
   for (const SectionRecord* record : domain_.awake.records()) {
     const Slot slot = *record->activity->slot;
     const RhsSquares squares =
         write_rhs(domain_.physics, *record, per_second_, domain_.system.rows(slot), domain_.system.rhs(slot));
     sums[0].add(squares.at_rest);
     sums[1].add(squares.rounding);
-    sums[2].add(record->activity->nonlinear ? 1 : 0);
+    sums[2].add(squares.precision);
+    sums[3].add(record->activity->nonlinear ? 1 : 0);
   }
   domain_.comm.sum_each(sums);
-  const Norms norms{std::sqrt(sums[0].value()), std::sqrt(sums[1].value()), sums[2].value() > 0};
-  if (!std::isfinite(norms.at_rest + norms.rounding)) {
+  Norms norms{
+      .at_rest = std::sqrt(sums[0].value()), .precision = std::sqrt(sums[2].value()), .nonlinear = sums[3].value() > 0};
+  const double rounding = std::sqrt(sums[1].value());
+  if (!std::isfinite(norms.at_rest + rounding)) {
     throw RunError("the heat flows are no longer finite numbers; check the units of the powers and properties");
   }
+  // The norms alone would let a few stiff rows hide a real residual in the others.
+  const auto has_work = [&](const SectionRecord* record) {
+    const Slot slot = *record->activity->slot;
+    return !is_only_rounding(*record->layers, domain_.system.rows(slot), domain_.system.rhs(slot));
+  };
+  norms.only_rounding =
+      norms.at_rest == 0 ||
+      (norms.at_rest <= 2 * rounding && !domain_.comm.any(std::ranges::any_of(domain_.awake.records(), has_work)));
   return norms;
 }
 
@@ -77,7 +88,7 @@ SolveReport Equations::solve(const Goal& goal) {
   if (!report.converged) {
     throw RunError(fmt::format(
         "the solver did not converge: after {} iterations its residual was {:.3g}, and {:.3g} was needed; loosen "
-        "solver.tolerance, or try --set solver.matrix=aij -- -pc_type hypre",
+        "the tolerance, or try the aij matrix with -- -pc_type hypre",
         report.iterations, report.residual, std::max(goal.norm, goal.reduction * report.first_residual)));
   }
   return report;

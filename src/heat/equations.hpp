@@ -8,8 +8,9 @@ namespace voxheat {
 
 /// Norms over all the awake rows.
 struct Norms {
-  double at_rest = 0;   ///< Of the residual of leaving the temperatures unchanged.
-  double rounding = 0;  ///< Below this, a residual is only the last bits of the temperatures.
+  double at_rest = 0;          ///< Of the residual of leaving the temperatures unchanged.
+  double precision = 0;        ///< A smaller residual would change only the last bits of the temperatures.
+  bool only_rounding = false;  ///< No row has anything to solve for.
   bool nonlinear = false;
 };
 

@@ -30,10 +30,15 @@ Heat::Heat(const Comm& comm, const Case& description)
       probes_(domain.physics, probe_points(description)),
       boundary_meter_(description.boundaries.size()),
       pool_meter_(description) {
-  for (const Region& region : description.regions) {
-    if (region.time) edits_.push_back({*region.time, Brush(region, domain.physics.legend, domain.physics.grid)});
+  const double limit = domain.capacity.most_sections();
+  for (const Edit& edit : domain.physics.scene.edits()) {
+    const bool may_not_fit =
+        edit.brush.fills() && edit.time < description.time.end && section_count(edit.brush.bounds()) > limit;
+    if (may_not_fit && !find_sections(edit.brush, limit)) {
+      throw InputError(description.regions[edit.region].where,
+                       domain.capacity.complaint("the sections that this edit covers"));
+    }
   }
-  std::ranges::stable_sort(edits_, {}, &Edit::time);
 }
 
 void Heat::start(std::span<const SectionKey> awake) {
@@ -43,7 +48,11 @@ void Heat::start(std::span<const SectionKey> awake) {
   if (!domain.physics.steady) return;
   aim_sources(one_second);
   powered_sources_.write(one_second);
-  settle_still_pieces(domain);
+  try {
+    settle_still_pieces(domain);
+  } catch (const InputError& error) {
+    throw InputError(description_.world->where, error.what());
+  }
 }
 
 std::span<const SectionKey> Heat::aim_sources(const Tick& tick) {
@@ -55,8 +64,9 @@ std::span<const SectionKey> Heat::aim_sources(const Tick& tick) {
 }
 
 void Heat::edit(const Tick& tick) {
-  for (; edits_done_ < edits_.size() && tick.starts_at_or_after(edits_[edits_done_].time); ++edits_done_) {
-    editor.paint(edits_[edits_done_].brush, tick.start);
+  const std::vector<Edit>& edits = domain.physics.scene.edits();
+  for (; edits_done_ < edits.size() && tick.starts_at_or_after(edits[edits_done_].time); ++edits_done_) {
+    editor.paint(edits[edits_done_].brush, tick.start);
   }
   aim_sources(tick);
   powered_sources_.deposit(tick);

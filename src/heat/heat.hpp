@@ -64,15 +64,10 @@ class Heat {
     std::int64_t awake_peak = 0;
     double busiest_times_ranks = 0;
   };
-  struct Edit {
-    double time;
-    Brush brush;
-  };
 
   void count_step();
 
   const Case& description_;
-  std::vector<Edit> edits_;  // In the order of their times.
   std::uint64_t edits_done_ = 0;
   PoweredSources powered_sources_;
   Weather weather_;

@@ -56,8 +56,12 @@ class Packer {
       const double moved = physics_.enthalpy(code).gain(before, rounded.temperature[voxel] - before);
       const double limit = physics_.threshold * physics_.capacity(code);
       if (std::abs(moved) > limit || std::abs(moved + shares[voxel] - owed[voxel]) > limit) return std::nullopt;
+      const double retargeted = rounded.default_temperature[voxel] - record.layers->default_temperature[voxel];
+      if (std::abs(retargeted) > physics_.threshold) return std::nullopt;
       for (int face = 0; moved != 0 && face < face_count; ++face) moved_faces |= lies_on(face, voxel) << face;
     }
+    // Only a section that has been awake has all its neighbors stored, to take the change.
+    if (moved_faces != 0 && !record.disturbed) return std::nullopt;
     proposals_.emplace(record.key, Proposal{std::move(*packed), rounded.temperature, total});
     return moved_faces;
   }
@@ -140,7 +144,7 @@ class Packer {
     for (const auto& [key, proposal] : proposals_) {
       SectionRecord& record = domain_.store.records.at(key);
       const Field owed = domain_.sleepers.close(record, time_);
-      record.layers->temperature = proposal.temperature;
+      *record.layers = unpack(proposal.packed, physics_.legend);
       domain_.remeasure(record);
       domain_.ledger.book(Ledger::stored, proposal.owed - sum_of([&](int voxel) { return owed[voxel]; }));
     }

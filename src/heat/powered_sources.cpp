@@ -12,8 +12,8 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
   for (const Source& source : description.sources) {
     if (const auto* heater = std::get_if<Heater>(&source.kind)) {
       const Footprint footprint(heater->shape, physics.grid, source.where);
-      constexpr double most_covered = 1 << 22;
-      const Found sections = find_sections(footprint, std::max(most_covered, domain.capacity.most_sections()));
+      const Found sections =
+          find_sections(footprint, std::max(SectionStore::most_sifted, domain.capacity.most_sections()));
       if (sections) entries_.push_back({&source, Coil{footprint, *sections}});
       if (!sections ||
           static_cast<double>(solid_sections(*entries_.back().coil).size()) > domain.capacity.most_sections()) {
@@ -24,8 +24,7 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
       Entry& entry = entries_.emplace_back(Entry{&source, std::nullopt, BeamSweep(*beam, physics.grid)});
       if (!beam->deposit) continue;
       entry.bead = physics.legend.paint(physics.legend.code(beam->deposit->material, source.where));
-      if (const auto& kelvin = beam->deposit->temperature)
-        entry.bead->temperature = physics.legend.kept_temperature(*kelvin);
+      entry.bead->temperature = beam->deposit->temperature.value_or(entry.bead->temperature);
     }
   }
   std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.source->name; });
@@ -33,14 +32,7 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
 
 std::span<const SectionKey> PoweredSources::solid_sections(Coil& coil) {
   if (std::exchange(coil.sifted_at, editor_.version()) == editor_.version()) return coil.solid_sections;
-  const SectionStore& store = domain_.store;
-  std::vector<SectionKey> mine;
-  for (const SectionKey key : store.directory.partition.share(coil.sections, domain_.comm.rank())) {
-    const SectionRecord* record = store.find(key);
-    if (record ? has_solid(record->material(), domain_.physics.legend) : domain_.physics.scene.has_solid(key))
-      mine.push_back(key);
-  }
-  return coil.solid_sections = gather_keys(domain_.comm, mine);
+  return coil.solid_sections = domain_.store.with_solid(coil.sections);
 }
 
 void PoweredSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {

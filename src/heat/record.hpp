@@ -15,6 +15,14 @@ struct Peaks {
   Layer<double> temperature;
   Layer<double> time;
 
+  void set(int voxel, double kelvin, double now) {
+    temperature.set(voxel, kelvin);
+    time.set(voxel, now);
+  }
+  void raise(int voxel, double kelvin, double now) {
+    if (kelvin > temperature[voxel]) set(voxel, kelvin, now);
+  }
+
   template <class Archive>
   void serialize(Archive& archive) {
     archive(temperature, time);

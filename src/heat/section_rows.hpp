@@ -10,12 +10,16 @@ void write_rows(const Physics& physics, SectionRecord& record, double per_second
 
 /// Squares of 2-norms over a section.
 struct RhsSquares {
-  double at_rest = 0;   ///< Of the residual of leaving the temperatures unchanged.
-  double rounding = 0;  ///< Of what the last bits of the temperatures add to a residual.
+  double at_rest = 0;    ///< Of the residual of leaving the temperatures unchanged.
+  double rounding = 0;   ///< Of what the last bits of the temperatures may add to a residual.
+  double precision = 0;  ///< Of a residual that changes no temperature by more than its last bits.
 };
 
 RhsSquares write_rhs(const Physics& physics, const SectionRecord& record, double per_second, const RowBlock& rows,
                      Values rhs);
+
+/// Whether each row's right-hand side is within what the last bits of its temperatures may add.
+[[nodiscard]] bool is_only_rounding(const Section& section, const RowBlock& rows, ConstValues rhs);
 
 /// One step of Newton's method: turns the rows' answer, `change`, into the section's next iterate.
 void relinearize(const Physics& physics, SectionRecord& record, Values change);

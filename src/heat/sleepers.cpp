@@ -43,6 +43,12 @@ void Sleepers::open(SectionRecord& record, const Surroundings& around, const Fie
     stencil.find_exposures(exposures);
     stencil.tally(exposures, {}, record.tallies);
     record.debt = std::make_unique<Debt>(stencil, exposures, owed, awake_faces);
+    for (const Exposure& exposure : exposures) {
+      // The flow through a face goes on only until the debt behind it has leveled off.
+      const double warming = record.debt->level(exposure.voxel) / physics_.capacity(record.material()[exposure.voxel]);
+      std::ranges::find(record.tallies, Legend::boundary_index(exposure.boundary), &BoundaryTally::boundary)->inflow -=
+          stencil.surface(exposure).conductance * std::clamp(warming, -physics_.threshold, physics_.threshold);
+    }
     record.rest = {time, time + record.debt->time_to_alarm(), record.debt->lasting_watts()};
     record.may_pack = physics_.legend.is_compact() && awake_faces == 0;
   }

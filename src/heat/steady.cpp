@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "heat/commit.hpp"
+#include "heat/lanes.hpp"
 
 namespace voxheat {
 namespace {
@@ -29,7 +30,7 @@ class Relaxation {
       return;
     }
     double damping = 1;
-    for (int passes = 0; norms.at_rest > std::max(goal_, norms.rounding); ++passes) {
+    for (int passes = 0; norms.at_rest > goal_ && !norms.only_rounding; ++passes) {
       if (passes == most_passes) {
         throw RunError(
             "the steady iteration over radiation and conductivity tables did not converge; start from "
@@ -75,22 +76,37 @@ class Relaxation {
   double goal_ = never;
 };
 
-/// Calls `take(entry, watts)` for each of this rank's flows.
-template <class Take>
-void for_each_flow(const Domain& domain, Take&& take) {
-  for (const SectionRecord* record : domain.awake.records()) {
-    for (const BoundaryTally& tally : record->tallies) take(Ledger::boundaries, tally.inflow);
-    take(Ledger::resilience, record->stencil(domain.physics).resilience_inflow());
+/// One section's watts. `gross` adds up the sizes of all flows, since those in and out may cancel at a single face.
+struct SectionFlows {
+  Flows net;
+  double gross = 0;
+};
+
+SectionFlows flows_of(const Physics& physics, const SectionRecord& record) {
+  const Stencil stencil = record.stencil(physics);
+  SectionFlows flows;
+  for (const Exposure& exposure : record.activity->exposures) {
+    const double inflow = stencil.surface(exposure).inflow;
+    const double fed = physics.ambient(exposure.boundary).flux * physics.grid.face_area(axis_of(exposure.face));
+    flows.net.boundaries += inflow;
+    flows.gross += std::abs(fed) + std::abs(inflow - fed);
   }
+  if (stencil.is_resilient()) {
+    Field watts{};
+    flows.net.resilience = stencil.add_resilience(watts);
+    flows.gross += sum_of([&](int voxel) { return std::abs(watts[voxel]); });
+  }
+  return flows;
 }
 
 /// How far inflow and outflow differ, as a part of their mean.
 double flow_mismatch(const Domain& domain, double source_watts) {
   std::array<ExactSum, 2> net_and_gross;
-  for_each_flow(domain, [&](Ledger::Entry /*entry*/, double watts) {
-    net_and_gross[0].add(watts);
-    net_and_gross[1].add(std::abs(watts));
-  });
+  for (const SectionRecord* record : domain.awake.records()) {
+    const SectionFlows flows = flows_of(domain.physics, *record);
+    net_and_gross[0].add(flows.net.boundaries + flows.net.resilience);
+    net_and_gross[1].add(flows.gross);
+  }
   domain.comm.sum_each(net_and_gross);
   const double gross = net_and_gross[1].value() + std::abs(source_watts);
   return gross > 0 ? 2 * std::abs(net_and_gross[0].value() + source_watts) / gross : 0;
@@ -113,7 +129,7 @@ void solve_steady(Domain& domain, Equations& equations, Borders& borders, double
                     "than that; lessen the contrast of the conductivities",
                     mismatch));
   }
-  for_each_flow(domain, [&](Ledger::Entry entry, double watts) { domain.ledger.book(entry, watts); });
+  for (const SectionRecord* record : domain.awake.records()) domain.ledger.book(flows_of(domain.physics, *record).net);
 }
 
 }  // namespace voxheat

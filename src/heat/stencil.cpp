@@ -29,18 +29,18 @@ double with_values(const Layer<double>& layer, Use&& use) {
   return use([values = layer.view(scratch).data()](int voxel) { return values[voxel]; });
 }
 
-/// Sums the watts of resilience, and adds each voxel's to `inflow` unless that is null.
-VOXHEAT_WIDE double resilience_watts(const Stencil& stencil, double* inflow) {
+/// Calls `use` with a function from a voxel and its change to its watts of resilience.
+template <class Use>
+double with_resilience(const Stencil& stencil, Use&& use) {
+  if (!stencil.is_resilient()) return 0;
   Field scratch;
   const auto temperature = stencil.section.temperature.view(scratch);
   const double pull = stencil.physics.pull;
   return with_values(stencil.section.resilience, [&](auto resilience) {
     return with_values(stencil.section.default_temperature, [&](auto target) {
-      const auto watts = [&](int voxel) { return pull * resilience(voxel) * (target(voxel) - temperature[voxel]); };
-      if (inflow) {
-        for (int voxel = 0; voxel < section_voxels; ++voxel) inflow[voxel] += watts(voxel);
-      }
-      return sum_of(watts);
+      return use([&](int voxel, double change) {
+        return pull * resilience(voxel) * (target(voxel) - temperature[voxel] - change);
+      });
     });
   });
 }
@@ -142,10 +142,16 @@ void Stencil::tally(std::span<const Exposure> exposures, std::span<const double>
   }
 }
 
-double Stencil::add_resilience(Values inflow) const {
-  return is_resilient() ? resilience_watts(*this, inflow.data()) : 0;
+VOXHEAT_WIDE double Stencil::add_resilience(Values inflow) const {
+  return with_resilience(*this, [&](auto watts) {
+    for (int voxel = 0; voxel < section_voxels; ++voxel) inflow[voxel] += watts(voxel, 0);
+    return sum_of([&](int voxel) { return watts(voxel, 0); });
+  });
 }
 
-double Stencil::resilience_inflow() const { return is_resilient() ? resilience_watts(*this, nullptr) : 0; }
+VOXHEAT_WIDE double Stencil::resilience_inflow(ConstValues change) const {
+  return with_resilience(*this,
+                         [&](auto watts) { return sum_of([&](int voxel) { return watts(voxel, change[voxel]); }); });
+}
 
 }  // namespace voxheat

@@ -59,7 +59,9 @@ struct Stencil {
   [[nodiscard]] bool is_resilient() const { return physics.pull > 0 && !section.resilience.is_all(0); }
   /// Adds the watts of resilience to each voxel's `inflow`, and returns their sum.
   double add_resilience(Values inflow) const;
-  [[nodiscard]] double resilience_inflow() const;
+  /// Their sum with each voxel warmer by `change`. Under a strong pull, the rounding of that warmer temperature would
+  /// matter.
+  [[nodiscard]] double resilience_inflow(ConstValues change) const;
 };
 
 }  // namespace voxheat

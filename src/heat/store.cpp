@@ -17,6 +17,15 @@ const Section& SectionStore::section(SectionKey key, Section& scratch) const {
   return record ? record->section(physics_.legend, scratch) : scratch = physics_.scene.section(key);
 }
 
+std::vector<SectionKey> SectionStore::with_solid(std::span<const SectionKey> keys) const {
+  std::vector<SectionKey> mine;
+  std::ranges::copy_if(directory.partition.share(keys, comm_.rank()), std::back_inserter(mine), [&](SectionKey key) {
+    const SectionRecord* record = find(key);
+    return record ? has_solid(record->material(), physics_.legend) : physics_.scene.has_solid(key);
+  });
+  return gather_keys(comm_, mine);
+}
+
 void SectionStore::add_to_census(const Census& mine) {
   for (const Census::Entry& entry : comm_.all_gather(mine.entries())) unstored.add(entry);
 }

@@ -39,6 +39,10 @@ class SectionStore {
   /// The layers of one of this rank's sections, painted or unpacked into `scratch` if need be.
   [[nodiscard]] const Section& section(SectionKey key, Section& scratch) const;
 
+  /// Collective. Those of the sorted `keys` that hold a solid voxel. Past `most_sifted` of them it would take too long.
+  [[nodiscard]] std::vector<SectionKey> with_solid(std::span<const SectionKey> keys) const;
+  static constexpr double most_sifted = 1 << 22;
+
   /// Collective. Counts the whole scene, before anything is stored.
   void take_census();
   /// Collective. Paints those of this rank's `keys` that are not stored yet.

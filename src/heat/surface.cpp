@@ -41,7 +41,7 @@ Surface solve_surface(const Ambient& ambient, double contact, double area, doubl
   }
   if (ambient.emissivity == 0) return solve_tangent(ambient, contact, area, temperature, temperature);
   // The balance is concave, so after its first step Newton's method falls to the root. The tangent at 0 K is level.
-  constexpr double coldest_guess = 1e-3;
+  constexpr double coldest_guess = 1;
   Surface surface{temperature};
   for (int iteration = 0; iteration < 200; ++iteration) {
     const double guess = std::max(surface.temperature, coldest_guess);

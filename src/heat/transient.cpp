@@ -60,12 +60,12 @@ bool Transient::solve() {
   SolveReport last;
   for (int pass = 0; pass < most_newton_steps; ++pass) {
     const Norms norms = equations_.assemble();
-    if (norms.at_rest <= norms.rounding) {
+    if (norms.only_rounding) {
       equations_.clear_solution();
       equations_.relinearize();
       return true;
     }
-    const double norm = std::max(tolerance_ * norms.at_rest, norms.rounding);
+    const double norm = std::max(tolerance_ * norms.at_rest, norms.precision);
     const SolveReport report = equations_.solve({norm, norms.nonlinear ? reduction : 0});
     if (!norms.nonlinear || report.iterations == 0) return true;
     equations_.relinearize();

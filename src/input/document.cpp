@@ -79,6 +79,10 @@ Node parse_toml(std::string_view text, const Document& document, int origin) {
     std::string_view reason = error.description();
     if (reason.starts_with("Error while parsing ")) reason.remove_prefix(reason.find(':') + 2);
     const std::size_t line = error.source().begin.line;
+    if (line_of(text, line).find('\\') != std::string_view::npos) {
+      throw fail(line, fmt::format("`{}` is not TOML ({}); write a path with /, or between single quotes",
+                                   excerpt(line_of(text, line)), excerpt(reason)));
+    }
     throw fail(line, fmt::format("{} is not TOML ({}); write each key once as key = value, with words in quotes and "
                                  "decimals like 0.5",
                                  origin < 0 ? "the value" : fmt::format("`{}`", excerpt(line_of(text, line))),

@@ -127,6 +127,8 @@ std::optional<std::string> fingerprint_change(std::string_view earlier, std::str
     const auto old = before->find(key);
     if (old == before->end()) {
       changes.push_back(key + " is new");
+    } else if (old->second != value && value.starts_with("xxh3:")) {
+      changes.push_back(fmt::format("the file named by {} has changed", key));
     } else if (old->second != value) {
       changes.push_back(fmt::format("{} was {:.60} and is now {:.60}", key, old->second, value));
     }

@@ -11,9 +11,12 @@ using Mask = std::array<std::uint8_t, section_voxels>;
 
 constexpr int samples = 64;
 
-Mask solid_voxels(const Scene& scene, SectionKey key) {
+Mask solid_voxels(const Scene& scene, SectionKey key, double time) {
+  Canvas canvas;
+  canvas.box = box_of(key);
+  scene.paint(canvas, time);
   Mask solid;
-  scene.section(key).material.map(solid, [&](Code code) -> std::uint8_t { return scene.legend().is_solid(code); });
+  for (int voxel = 0; voxel < section_voxels; ++voxel) solid[voxel] = scene.legend().is_solid(canvas.material[voxel]);
   return solid;
 }
 
@@ -47,7 +50,7 @@ double part_taken(const Scene& scene, const Source& source, const PathSegment& s
   if (beam.deposit) so_far.aim(source.on, std::min(std::ceil(stretch.end / step) * step, source.off));
   double taken = 0;
   for (const SectionKey key : now.heated_sections()) {
-    const Mask solid = solid_voxels(scene, key);
+    const Mask solid = solid_voxels(scene, key, stretch.start);
     Mask bead{};
     if (beam.deposit) so_far.bead(key, bead);
     Field joules;
@@ -61,7 +64,7 @@ bool adds_a_voxel(const Scene& scene, const BeamSweep& whole) {
   return std::ranges::any_of(whole.bead_sections(), [&](SectionKey key) {
     Mask bead;
     whole.bead(key, bead);
-    return !std::ranges::equal(bead, solid_voxels(scene, key), std::less_equal{});
+    return !std::ranges::equal(bead, solid_voxels(scene, key, whole.path().front().start), std::less_equal{});
   });
 }
 

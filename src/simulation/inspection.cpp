@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "geometry/beam.hpp"
@@ -15,26 +16,27 @@ namespace {
 /// A shape whose surface crosses more sections is far too large for the grid to spoil it.
 constexpr double most_sections_counted = 1 << 13;
 
+bool deposits(const Source& source) {
+  const auto* beam = std::get_if<Beam>(&source.kind);
+  return beam && beam->deposit;
+}
+
 class Inspector {
  public:
   Inspector(const Physics& physics, const Case& description)
-      : physics_(physics), grid_(physics.grid), description_(description) {
-    for (const Region& region : description.regions) {
-      if (region.time) edits_.emplace_back(region, physics.legend, grid_);
-    }
-  }
+      : physics_(physics), grid_(physics.grid), description_(description) {}
 
   std::vector<std::string> warnings;
 
   void look_at_regions() {
     auto painted = physics_.scene.brushes().begin();
-    auto edit = edits_.begin();
+    std::map<const Region*, const Brush*> edits;
+    for (const Edit& edit : physics_.scene.edits()) edits[&description_.regions[edit.region]] = &edit.brush;
     for (const Region& region : description_.regions) {
-      const Brush& brush = region.time ? *edit++ : *painted++;
+      const Brush& brush = region.time ? *edits.at(&region) : *painted++;
       const std::string subject = region.name.empty() ? "this region" : fmt::format("region \"{}\"", region.name);
       if (brush.footprint()) {
-        look_at_shape(*brush.footprint(), std::holds_alternative<Mesh>(std::get<Shape>(region.form)), region.where,
-                      subject);
+        look_at_shape(*brush.footprint(), std::get<Shape>(region.form), region.where, subject);
       } else if (is_empty(brush.bounds())) {
         warn(region.where, subject + " covers no voxel; its offset puts the image outside the world");
       }
@@ -50,10 +52,22 @@ class Inspector {
       }
     }
     for (const Source& source : description_.sources) {
-      if (const auto* beam = std::get_if<Beam>(&source.kind); beam && beam->deposit)
-        used.insert(beam->deposit->material);
+      if (deposits(source)) used.insert(std::get<Beam>(source.kind).deposit->material);
+    }
+    used.insert(description_.world->sides.begin(), description_.world->sides.end());
+    for (const Boundary& boundary : description_.boundaries) {
+      if (used.contains(boundary.name)) continue;
+      warn(boundary.where,
+           fmt::format("boundary \"{}\" is never used; name it in world.sides or a region, or remove it",
+                       boundary.name));
     }
     for (const Material& material : description_.materials) {
+      if (material.resilience > 0 && physics_.legend.kept_resilience(material.resilience) == 0) {
+        warn(material.where,
+             fmt::format(
+                 "compact storage rounds the resilience of \"{}\" to 0; raise it, and lower world.resilience_rate",
+                 material.name));
+      }
       if (used.contains(material.name)) continue;
       warn(material.where,
            fmt::format("material \"{}\" is never used; fill a region with it, or remove it", material.name));
@@ -83,7 +97,7 @@ class Inspector {
       if (contains(grid_.box(), voxel) && is_ever_solid(voxel)) return;
     } else if (const auto* heater = std::get_if<Heater>(&source.kind)) {
       const Footprint footprint(heater->shape, grid_, source.where);
-      if (!look_at_shape(footprint, std::holds_alternative<Mesh>(heater->shape), source.where, subject)) return;
+      if (!look_at_shape(footprint, heater->shape, source.where, subject)) return;
       if (covers_solid(footprint)) return;
     } else {
       return;
@@ -111,8 +125,29 @@ class Inspector {
     return {grid_.origin, grid_.origin + size};
   }
 
+  /// The volume of a shape's `voxels` over its own. What reaches out of the world is cut off a box, and for other
+  /// shapes is counted on a grid that goes on.
+  [[nodiscard]] double painted_share(const Footprint& footprint, const Shape& shape, double voxels) const {
+    const Box world = world_box();
+    const Box extent = footprint.extent();
+    double box_volume = 1;
+    bool inside = true;
+    Grid wider = grid_;
+    for (int axis = 0; axis < 3; ++axis) {
+      box_volume *= std::min(extent.max[axis], world.max[axis]) - std::max(extent.min[axis], world.min[axis]);
+      inside = inside && extent.min[axis] >= world.min[axis] && extent.max[axis] <= world.max[axis];
+      wider.origin[axis] += std::floor(grid_.position(axis, extent.min[axis])) * grid_.spacing[axis];
+      wider.size[axis] = static_cast<int>(std::min(wider.position(axis, extent.max[axis]) + 1, 0x1p24));
+    }
+    if (footprint.is_box()) return voxels * grid_.volume() / box_volume;
+    if (std::ranges::count(wider.size, 1 << 24) > 0) return 1;
+    const std::optional<double> all = inside ? voxels : count_voxels(Footprint(shape, wider), most_sections_counted);
+    return all ? *all * grid_.volume() / footprint.volume() : 1;
+  }
+
   /// Returns whether it covers a voxel.
-  bool look_at_shape(const Footprint& footprint, bool is_mesh, const std::string& where, const std::string& subject) {
+  bool look_at_shape(const Footprint& footprint, const Shape& shape, const std::string& where,
+                     const std::string& subject) {
     const std::optional<double> voxels = count_voxels(footprint, most_sections_counted);
     const Box world = world_box();
     const Box extent = footprint.extent();
@@ -122,20 +157,16 @@ class Inspector {
                            box.max[0], box.max[1], box.max[2]);
       };
       warn(where,
-           fmt::format(
-               "{} covers no voxel: it spans {} m, and the world {} m; {}", subject, describe(extent), describe(world),
-               is_mesh ? "check the mesh's units (scale = 0.001 for millimeters)" : "move it, or use finer voxels"));
+           fmt::format("{} covers no voxel: it spans {} m, and the world {} m; {}", subject, describe(extent),
+                       describe(world),
+                       std::holds_alternative<Mesh>(shape) ? "check the mesh's units (scale = 0.001 for millimeters)"
+                                                           : "move it, or use finer voxels"));
       return false;
     }
-    // Of a shape that reaches out of the world, only a box has a known volume inside.
-    double inside = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double overlap = std::min(extent.max[axis], world.max[axis]) - std::max(extent.min[axis], world.min[axis]);
-      inside *= overlap / (extent.max[axis] - extent.min[axis]);
-    }
-    const double ratio = voxels.value_or(0) * grid_.volume() / (inside * footprint.volume());
-    if (voxels && (footprint.is_box() || inside > 0.999) && std::abs(ratio - 1) > 0.1 + 1e-9) {
-      warn(where, fmt::format("{} is painted with {:.0f}% of its true volume; use finer voxels", subject, 100 * ratio));
+    if (const double ratio = voxels ? painted_share(footprint, shape, *voxels) : 1; std::abs(ratio - 1) > 0.1 + 1e-9) {
+      warn(where, std::isfinite(ratio) ? fmt::format("{} is painted with {:.0f}% of its true volume; use finer voxels",
+                                                     subject, 100 * ratio)
+                                       : subject + " has no volume, yet covers voxels; give it its true thickness");
     }
     return true;
   }
@@ -148,14 +179,13 @@ class Inspector {
     Coverage covered;
     canvas.box = box_of(voxel);
     canvas.set(0, {});
-    for (const Brush& edit : edits_) {
-      edit.paint(canvas, covered);
+    for (const Edit& edit : physics_.scene.edits()) {
+      edit.brush.paint(canvas, covered);
       if (is_solid(canvas.at(0))) return true;
     }
     return std::ranges::any_of(description_.sources, [&](const Source& source) {
-      const auto* beam = std::get_if<Beam>(&source.kind);
-      if (!beam || !beam->deposit) return false;
-      BeamSweep sweep(*beam, grid_);
+      if (!deposits(source)) return false;
+      BeamSweep sweep(std::get<Beam>(source.kind), grid_);
       sweep.aim(source.on, source.off);
       return sweep.bead(section_of(voxel), std::span(covered).first<section_voxels>()) && covered[index_of(voxel)];
     });
@@ -163,11 +193,13 @@ class Inspector {
 
   /// It errs toward yes, where solid may come later or the shape is very large.
   [[nodiscard]] bool covers_solid(const Footprint& footprint) const {
-    const auto may_fill = [&](const Brush& edit) {
-      return edit.fills() && edit.classify(footprint.bounds()) != Cover::none;
+    const auto may_fill = [&](const Edit& edit) {
+      return edit.brush.fills() && edit.brush.classify(footprint.bounds()) != Cover::none;
     };
     const Found sections = find_sections(footprint, most_sections_counted);
-    if (!sections || std::ranges::any_of(edits_, may_fill)) return true;
+    if (!sections || std::ranges::any_of(physics_.scene.edits(), may_fill) ||
+        std::ranges::any_of(description_.sources, deposits))
+      return true;
     return std::ranges::any_of(*sections, [&](SectionKey key) {
       std::array<std::uint8_t, section_voxels> covered;
       footprint.rasterize(box_of(key), covered);
@@ -182,7 +214,6 @@ class Inspector {
   const Physics& physics_;
   const Grid& grid_;
   const Case& description_;
-  std::vector<Brush> edits_;
 };
 
 }  // namespace

@@ -40,6 +40,10 @@ void survey_world(const Comm& comm, const Case& description, Survey& found) {
     const auto touched = heat.aim_sources(Clock(description.time).next());
     awake.insert(awake.end(), touched.begin(), touched.end());
     sort_unique(awake);
+  } else if (!description.sources.empty() ||
+             std::ranges::any_of(description.boundaries, [](const Boundary& one) { return !!one.flux; })) {
+    // Only the painted world shows whether heat is fed into a piece that cannot lose it.
+    heat.start(awake);
   }
   found.warnings = std::move(warnings);
   found.covers_all = domain.store.covers_all();
@@ -47,8 +51,11 @@ void survey_world(const Comm& comm, const Case& description, Survey& found) {
   found.memory_bytes += static_cast<double>(awake.size()) * domain.capacity.bytes_per_awake_section();
   count_voxels(domain, awake, found);
   for (std::size_t material = 0; material < description.materials.size(); ++material) {
-    const double stored = domain.physics.legend.conduction(domain.physics.legend.material_code(material));
-    if (stored != ask_material) found.stored_conductivity[material] = stored;
+    const Legend& legend = domain.physics.legend;
+    const Code code = legend.material_code(material);
+    for (int axis = 0; axis < 3 && !legend.conductivity_varies(code); ++axis) {
+      found.stored_conductivity[material][axis] = legend.conductivity(code, legend.conduction(code), axis, 0);
+    }
   }
 }
 
@@ -58,7 +65,8 @@ Survey survey(const Case& description, MPI_Comm parent) {
   const Comm comm(parent);
   Survey found;
   found.material_voxels.resize(description.materials.size());
-  found.stored_conductivity.resize(description.materials.size(), std::numeric_limits<double>::quiet_NaN());
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  found.stored_conductivity.resize(description.materials.size(), {none, none, none});
   found.boundary_area.resize(description.boundaries.size());
   found.bodies = Swarm(comm, valid(description)).count();
   found.memory_bytes = Swarm::bytes_needed(comm, description);

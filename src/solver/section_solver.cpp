@@ -28,7 +28,7 @@ class FlushSubnormals {
 [[noreturn]] void refuse(const std::string& option) {
   throw InputError(
       fmt::format("the sections matrix has its own multigrid and plain CG, so {} cannot apply; "
-                  "drop it, or add --set solver.matrix=aij",
+                  "drop it, or add --set solver.matrix=aij (to conductivity, --matrix aij)",
                   option));
 }
 

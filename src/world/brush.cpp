@@ -12,9 +12,11 @@ void Outlook::add(const Paint& paint) {
   if (is_known() && std::ranges::find(paints_, paint) == paints_.end()) paints_.push_back(paint);
 }
 
-Brush::Brush(const Region& region, const Legend& legend, const Grid& grid) : legend_(&legend), where_(region.where) {
-  if (region.temperature) temperature_ = legend.kept_temperature(*region.temperature);
-  if (region.default_temperature) default_temperature_ = legend.kept_temperature(*region.default_temperature);
+Brush::Brush(const Region& region, const Legend& legend, const Grid& grid)
+    : legend_(&legend),
+      where_(region.where),
+      temperature_(region.temperature),
+      default_temperature_(region.default_temperature) {
   const auto fill_with = [&](const std::string& name) {
     fills_.push_back(tinted(legend.paint(legend.code(name, where_))));
   };

@@ -26,7 +26,7 @@ Legend::Entry& Legend::add(const std::string& name, const std::string& where, do
   if (!codes_.emplace(name, code).second) {
     throw InputError(where, fmt::format("the name \"{}\" is taken; give each material and boundary its own", name));
   }
-  return entries_.emplace_back(Entry{{code, kept_temperature(temperature), kept_temperature(default_temperature)}});
+  return entries_.emplace_back(Entry{{code, temperature, default_temperature}});
 }
 
 void Legend::add_material(const Material& material, double world_temperature) {
@@ -50,10 +50,6 @@ Code Legend::code(const std::string& name, const std::string& where) const {
     throw InputError(where, fmt::format(R"("{}" is no material or boundary; name one of the case's, or "void")", name));
   }
   return found->second;
-}
-
-double Legend::kept_temperature(double kelvin) const {
-  return compact_ && kelvin <= hottest_packed ? decode_temperature(encode_temperature(kelvin)) : kelvin;
 }
 
 double Legend::kept_conductivity(double conductivity) const {

@@ -25,7 +25,7 @@ struct Paint {
   bool operator==(const Paint&) const = default;
 };
 
-/// What the codes stand for. Under compact storage, every property has been rounded to what its layer can hold.
+/// What the codes stand for. Under compact storage, conductivities and resiliences are rounded to their codes.
 class Legend {
  public:
   /// The case has a world.
@@ -55,8 +55,7 @@ class Legend {
   [[nodiscard]] bool conductivity_varies(Code code) const { return entries_[code].table.has_value(); }
 
   [[nodiscard]] bool is_compact() const { return compact_; }
-  /// Each gives what the storage makes of a value. A conductivity of 0 and a temperature out of range stay.
-  [[nodiscard]] double kept_temperature(double kelvin) const;
+  /// Each gives what the storage makes of a value. A conductivity of 0 stays.
   [[nodiscard]] double kept_conductivity(double conductivity) const;
   [[nodiscard]] double kept_resilience(double resilience) const;
 

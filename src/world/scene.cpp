@@ -40,8 +40,13 @@ Scene::Scene(const Case& description)
     }
   }
   for (const Region& region : description.regions) {
-    if (!region.time) brushes_.emplace_back(region, legend_, grid_);
+    if (region.time) {
+      edits_.push_back({*region.time, brushes_.size() + edits_.size(), Brush(region, legend_, grid_)});
+    } else {
+      brushes_.emplace_back(region, legend_, grid_);
+    }
   }
+  std::ranges::stable_sort(edits_, {}, &Edit::time);
   for (const Brush& brush : brushes_) {
     if (!is_empty(brush.bounds())) tree_order_.push_back(&brush);
   }
@@ -74,6 +79,14 @@ void Scene::paint(Canvas& canvas) const {
     for (const Stroke& stroke : strokes(inside)) stroke.brush->paint(canvas, covered);
   }
   if (inside != canvas.box) paint_outside(canvas);
+}
+
+void Scene::paint(Canvas& canvas, double time) const {
+  paint(canvas);
+  Coverage covered;
+  for (const Edit& edit : edits_) {
+    if (edit.time <= time && edit.brush.classify(canvas.box) != Cover::none) edit.brush.paint(canvas, covered);
+  }
 }
 
 // Only the voxels that touch a side take its code.

@@ -9,6 +9,13 @@
 
 namespace voxheat {
 
+/// A region with a time.
+struct Edit {
+  double time;
+  std::size_t region;  ///< Its place in the case.
+  Brush brush;
+};
+
 /// The world as the case paints it at the start. It stores no voxel, and answers for any box at any time.
 class Scene {
  public:
@@ -23,9 +30,13 @@ class Scene {
   [[nodiscard]] const Paint& side(int face) const { return sides_[face]; }
   /// One for each region that is not an edit, in order.
   [[nodiscard]] const std::vector<Brush>& brushes() const { return brushes_; }
+  /// In the order of their times. The scene does not paint them.
+  [[nodiscard]] const std::vector<Edit>& edits() const { return edits_; }
 
   /// Paints `canvas.box`, which may reach beyond the world.
   void paint(Canvas& canvas) const;
+  /// Also paints the edits up to `time`.
+  void paint(Canvas& canvas, double time) const;
   [[nodiscard]] Paint paint(const Voxel& voxel) const;
   [[nodiscard]] Section section(SectionKey key) const;
   [[nodiscard]] bool has_solid(SectionKey key) const;
@@ -51,6 +62,7 @@ class Scene {
   Paint fill_;
   std::array<Paint, face_count> sides_;
   std::vector<Brush> brushes_;
+  std::vector<Edit> edits_;
   std::vector<const Brush*> tree_order_;
   BoxTree tree_;
 };

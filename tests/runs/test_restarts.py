@@ -231,3 +231,10 @@ def test_a_checkpoint_of_format_1_still_opens(out: Output, tmp_path: Path) -> No
     for row, expected in zip(out.history, whole.history[80:]):
         for column in filter(lambda name: name.startswith(("time", "probe", "body", "energy")), row):
             assert float(row[column]) == pytest.approx(float(expected[column]), rel=1e-4, abs=1e-6), column
+
+
+def test_resuming_spares_files_that_only_have_the_names_of_results(out: Output) -> None:
+    out.path.mkdir()
+    (out.path / "history.csv").write_text("my own")
+    assert "holds no run" in voxheat("run", WORKSHOP, "-o", out.path, "--resume", status=2).stderr
+    assert (out.path / "history.csv").read_text() == "my own"

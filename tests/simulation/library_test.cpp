@@ -55,6 +55,39 @@ TEST(Library, AVoxelGetsItsPropertiesBackAndKeepsItsHeat) {
   EXPECT_NEAR(summary.sources.at(0).energy, 200 * 3e4, 1e-3);
 }
 
+TEST(Library, BlocksInOneVoxelWriteInTheOrderOfTheirNames) {
+  Case description = block_world({4, 4, 4}, 0);
+  description.time.end = 0.05;
+  description.sources = {{"b", Block{.at = {1, 1, 1}, .temperature = 400, .default_temperature = 470}},
+                         {"a", Block{.at = {1, 1, 1}, .temperature = 1000, .resilience = 1}}};
+  const Summary summary = run(description);
+  EXPECT_NEAR(summary.sources.at(0).temperature, 1010, 1e-5);
+  EXPECT_NEAR(summary.sources.at(1).temperature, 410, 1e-5);
+}
+
+TEST(Library, ALockedFloorHidesNoHeatElsewhere) {
+  Case description = block_world({16, 16, 16}, 100);
+  description.world->resilience_rate = 1e15;
+  description.materials.push_back(
+      {.name = "floor", .conductivity = 100.0, .heat_capacity = Table(3e4), .resilience = 1});
+  description.regions = {filled(Box{{0, 0, 0}, {16, 16, 1}}, "floor")};
+  description.sources = {{"coil", Heater{Box{{8, 8, 1}, {9, 9, 2}}, 10}}};
+  const Energy energy = run(description).readings.energy;
+  EXPECT_GT(energy.stored, 49);
+  EXPECT_NEAR(energy.imbalance(), 0, 1e-3);
+}
+
+TEST(Library, AWideEditOfTemperaturesWakesOnlyTheSolid) {
+  Case description = block_world({1024, 1024, 256});
+  description.world->fill = "void";
+  description.memory_limit = 1e8;
+  description.regions = {filled(Box{{4, 4, 4}, {6, 6, 6}}, "stone"), warmed(Box{{0, 0, 0}, {1024, 1024, 256}}, 350)};
+  description.regions[1].time = 1;
+  EXPECT_EQ(run(description).temperature_min, 350);
+  description.regions[1].fill = "stone";
+  EXPECT_THAT(error_of<InputError>([&] { run(description); }), HasSubstr("this edit covers do not fit"));
+}
+
 TEST(Library, AHeaterWakesOnlyItsSolidAndFollowsEdits) {
   Case description = block_world({400, 400, 400});
   description.world->fill = "void";
@@ -121,6 +154,11 @@ TEST(Library, PeaksRememberTheHottestMoment) {
   EXPECT_NEAR(fields->temperature[0], 317, 1e-5);
   EXPECT_NEAR(fields->peak_temperature[0], 320, 1e-5);
   EXPECT_EQ(fields->peak_time[0], 2);
+
+  simulation.edit(warmed(Box{{0, 0, 0}, {1, 1, 1}}, 400));
+  simulation.snapshot(Extent::all, description.output.arrays)->read({}, *fields);
+  EXPECT_EQ(fields->peak_temperature[0], 400);
+  EXPECT_EQ(fields->peak_time[0], 5);
 }
 
 TEST(Library, StepsLandOnTheEnd) {
@@ -151,6 +189,16 @@ TEST(Library, BadValuesAreRefusedAndChangeNothing) {
   EXPECT_THAT(error_of<InputError>([&] { run(description); }), HasSubstr("material \"stone\": conductivity is -1"));
 }
 
+TEST(Library, WarningsLookBeyondTheWorldsSidesAndItsStart) {
+  Case description = block_world({20, 20, 20});
+  description.world->fill = "void";
+  description.regions = {filled(Box{{0, 0, 0}, {20, 20, 10}}, "stone"),
+                         filled(Cylinder{{3, 3, -50}, {3, 3, 50}, 0.75}, "void")};
+  description.regions[0].time = 0;
+  description.sources = {{"beam", Beam{{{0, 1, {10, 10, 10}, {12, 10, 10}, 1}}, {1, 1, 1}, 1}}};
+  EXPECT_THAT(survey(description, MPI_COMM_WORLD).warnings, ElementsAre(HasSubstr("226% of its true volume")));
+}
+
 TEST(Library, TheSurveyMeasuresAndWarns) {
   Case description = block_world({40, 20, 20});
   description.materials.push_back({"spare", 100.0, Table(1)});
@@ -163,7 +211,7 @@ TEST(Library, TheSurveyMeasuresAndWarns) {
   const Survey found = survey(description, MPI_COMM_WORLD);
   EXPECT_THAT(found.material_voxels, ElementsAre(40 * 20 * 19, 0));
   EXPECT_THAT(found.boundary_area, ElementsAre(20 * 19));
-  EXPECT_THAT(found.stored_conductivity, ElementsAre(10240, 96));
+  EXPECT_THAT(found.stored_conductivity, ElementsAre(testing::Each(10240), testing::Each(96)));
   EXPECT_EQ(found.awake, 1);
   EXPECT_THAT(found.warnings, ElementsAre(HasSubstr("region covers no voxel"), HasSubstr("167% of its true volume"),
                                           HasSubstr("\"spare\" is never used"), HasSubstr("skip rows"),

@@ -89,6 +89,32 @@ TEST(Sleep, AResilientWorldGoesBackToSleepAndStaysSo) {
   }
 }
 
+TEST(Sleep, ACompactWorldRestsBetweenTwoCodes) {
+  Case description = block_world({64, 64, 48});
+  description.world->storage = Storage::compact;
+  description.world->temperature = 293.15;
+  description.materials[0].resilience = 0.5;
+  description.boundaries = {{"air", Series(293.15), 10}};
+  description.world->sides.fill("air");
+  EXPECT_EQ(run(description).sections.stored, 0);
+
+  description.regions = {warmed(Sphere{{24, 24, 24}, 3}, 320)};
+  description.time.end = 12;
+  EXPECT_LT(error_of_sleep(description), 2);
+  EXPECT_EQ(run(description).sections.awake, 0);
+}
+
+TEST(Sleep, TheHeatFlowIntoASleeperEndsWhenItsDebtLevelsOff) {
+  Case description = block_world({4, 4, 1});
+  description.boundaries = {{"air", Series(300.001), 1e4}};
+  description.world->sides[5] = "air";
+  description.time = {1, 100};
+  const Summary summary = run(description);
+  EXPECT_EQ(summary.sections.awake, 0);
+  EXPECT_NEAR(summary.readings.boundaries[0].heat_flow, 0, 1e-3);
+  EXPECT_NEAR(summary.readings.energy.boundaries, 16 * 3e4 * 0.001, 1e-3);
+}
+
 TEST(Sleep, ABoundaryThatStartsToChangeWakesItsSections) {
   Case description = block_world({64, 32, 32});
   description.boundaries = {{"wall", Series({{1, 300}, {2, 320}})}};

@@ -38,6 +38,7 @@ TEST(Steady, AFloatingPieceKeepsItsMeanTemperature) {
 
   description.sources = {{"coil", Heater{Sphere{{80, 10, 10}, 2}, 5}}};
   EXPECT_THAT(error_of<InputError>([&] { run(description); }), testing::HasSubstr("at [10.5, 5.5, 5.5]"));
+  EXPECT_THROW(std::ignore = survey(description, MPI_COMM_WORLD), InputError);
 }
 
 TEST(Steady, FlowsAgreeAtAContrastOfTenMillion) {
@@ -47,6 +48,17 @@ TEST(Steady, FlowsAgreeAtAContrastOfTenMillion) {
   description.regions = {filled(Box{{0, 0, 0}, {20, 24, 24}}, "metal"), filled(Sphere{{34, 12, 12}, 8}, "metal")};
   const Summary summary = run(description);
   EXPECT_NEAR(summary.readings.boundaries[0].heat_flow / summary.readings.boundaries[1].heat_flow, -1, 1e-6);
+  EXPECT_THAT(summary.warnings, testing::IsEmpty());
+}
+
+TEST(Steady, ASlabInTheSunRadiatesItAllFromAbsoluteZero) {
+  Case description = between_plates({8, 4, 4});
+  description.world->fill = "stone";
+  description.world->temperature = 0;
+  description.world->sides[1] = "void";
+  description.boundaries = {{.name = "hot", .temperature = Series(0), .emissivity = 1, .flux = Series(1361)}};
+  const Summary summary = run(description);
+  EXPECT_NEAR(summary.temperature_max, std::pow(1361 / 5.670374419e-8, 0.25), 1e-4);
   EXPECT_THAT(summary.warnings, testing::IsEmpty());
 }
 
