@@ -88,7 +88,7 @@ def plot(setup: Setup, file: Path) -> None:
                      label=f"{label}, two ranks")
     times.set(xlabel="million voxels", ylabel="seconds, whole process", title="Time against size")
     times.set_xticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
-    times.set_yticks([0.2, 0.5, 1, 2, 5, 10], ["0.2", "0.5", "1", "2", "5", "10"])
+    times.set_yticks([0.2, 0.5, 1, 2, 5, 10, 30], ["0.2", "0.5", "1", "2", "5", "10", "30"])
     for key, label in [("messages", "messages an iteration, busiest rank"), ("iterations", "iterations")]:
         messages.plot(list(counts(setup)), [one[key] for one in counts(setup).values()], "o-", label=label)
     messages.set(xscale="log", xlabel="ranks, with 64 sections each", title="Counts against ranks")
