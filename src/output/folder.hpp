@@ -51,7 +51,7 @@ class OutputFolder {
   /// Whether it has any file that a run writes.
   [[nodiscard]] bool holds_results() const;
   /// Whether a run has written to it, as against files that only have the same names.
-  [[nodiscard]] bool was_used() const { return lock_ >= 0 || exists(fingerprint()); }
+  [[nodiscard]] bool was_used() const { return lock_ >= 0 || exists(fingerprint()) || !checkpoints().steps().empty(); }
   /// Whether it has more of them than the files for ParaView.
   [[nodiscard]] bool holds_run() const;
 
