@@ -20,6 +20,11 @@ namespace voxheat {
 
 enum class Storage { exact, compact };
 
+/// K, for a case that gives none.
+[[nodiscard]] constexpr double default_sleep_threshold(Storage storage) {
+  return storage == Storage::compact ? 0.1 : 0.001;
+}
+
 struct World {
   Point spacing{};
   Voxel size{};
@@ -142,7 +147,7 @@ struct Case {
   double rod_constant = 1;  ///< W/K between two overlapping bodies.
   std::vector<Probe> probes;
   Time time;
-  std::optional<double> sleep_threshold;  ///< K; if left out 0.001, or 0.1 with compact storage.
+  std::optional<double> sleep_threshold;  ///< K
   SolverSettings solver;
   OutputSettings output;
   CheckpointSettings checkpoint;

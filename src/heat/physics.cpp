@@ -9,7 +9,7 @@ namespace {
 
 double threshold_of(const Case& description) {
   if (description.time.steady) return 0;
-  return description.sleep_threshold.value_or(description.world->storage == Storage::compact ? 0.1 : 0.001);
+  return description.sleep_threshold.value_or(default_sleep_threshold(description.world->storage));
 }
 
 bool wants_peaks(const Case& description) {
