@@ -1,6 +1,7 @@
 #include "parallel/comm.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <string>
 
@@ -35,6 +36,8 @@ Bytes describe(const std::exception_ptr& failure) {
     write(false, std::string("out of memory; use more nodes or a smaller case"));
   } catch (const std::exception& error) {
     write(false, std::string(error.what()));
+  } catch (...) {
+    write(false, std::string("a call into the host program threw something that is not a std::exception"));
   }
   return bytes;
 }
@@ -116,6 +119,9 @@ void Comm::broadcast(Bytes& bytes, int root) const {
 }
 
 Bytes Comm::all_gather_bytes(std::span<const std::byte> mine) const {
+  if (sum(std::ssize(mine)) > std::numeric_limits<int>::max()) {
+    throw RunError("the ranks have over 2 GB to share at once, more than MPI can count; use a smaller case");
+  }
   const int my_size = static_cast<int>(mine.size());
   std::vector<int> sizes(size_);
   std::vector<int> starts(size_);

@@ -50,7 +50,7 @@ class Comm {
 
   void broadcast(Bytes& bytes, int root) const;
 
-  /// Every rank's items, in the order of the ranks.
+  /// Every rank's items, in the order of the ranks. Throws RunError past 2^31 bytes in all.
   template <Plain T>
   [[nodiscard]] std::vector<T> all_gather(const std::vector<T>& mine) const {
     const Bytes bytes = all_gather_bytes(std::as_bytes(std::span(mine)));

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <memory>
+
 #include "support/dice.hpp"
 
 namespace voxheat {
@@ -71,7 +73,15 @@ TEST(Comm, AllRanksThrowTheLowestFailure) {
   }
   EXPECT_EQ(message, "a.toml:3: rank " + std::to_string(first));
   EXPECT_THROW(comm.on_root([] { throw std::bad_alloc(); }), RunError);
+  EXPECT_THROW(comm.on_root([] { throw 7; }), RunError);
   EXPECT_NO_THROW(comm.together([] {}));
+}
+
+TEST(Comm, AGatherPastMpisCountsIsRefused) {
+  const Comm comm(MPI_COMM_WORLD);
+  const std::size_t size = (std::size_t{1} << 31) / comm.size() + 1;
+  const auto untouched = std::make_unique_for_overwrite<std::byte[]>(size);
+  EXPECT_THROW((void)comm.all_gather_bytes({untouched.get(), size}), RunError);
 }
 
 }  // namespace
