@@ -44,7 +44,7 @@ struct Pool {
 /// What is cheap enough to read after every step. Lists keep their length through a run.
 struct Readings {
   std::vector<double> probes;               ///< As in the case; NaN while a probe is outside the solid.
-  std::vector<double> bodies;               ///< As in `Case::bodies`; NaN once removed.
+  std::vector<double> bodies;               ///< As in `Case::bodies`; NaN while removed.
   std::vector<BoundaryReading> boundaries;  ///< As in the case.
   std::vector<Pool> pools;                  ///< One for each beam, if a material melts.
   Energy energy;

@@ -20,11 +20,11 @@ struct Engine;
 /// A case in motion, spread over the ranks of a communicator.
 ///
 /// Every call that is not const is collective: all ranks make it, in the same order and with the same arguments.
-/// A call that fails throws InputError or RunError on all of them. After an InputError nothing has changed. After a
-/// step has thrown RunError, the state can be read but not stepped or saved.
+/// A call that fails throws InputError or RunError on all of them. A call that is refused changes nothing. After a
+/// step has failed, the state can be read but not stepped or saved. A steady run takes no edits, sources or bodies.
 class Simulation {
  public:
-  /// MPI must be running. PETSc is started here unless the program has started it.
+  /// MPI must be running for as long as it exists. PETSc is started here unless the program has started it.
   Simulation(Case description, MPI_Comm comm);
   /// Goes on from a saved state of the same case, whose `time.end` may differ.
   Simulation(Case description, MPI_Comm comm, const StoredState& state);
@@ -46,8 +46,9 @@ class Simulation {
 
   /// As a probe reads it; NaN outside the solid.
   [[nodiscard]] double temperature_at(const Point& point);
-  /// Holds until the next call. Its cost follows the probes and boundaries, not the sections.
+  /// Holds until the next call. It visits only the awake sections; once the run has finished, all stored ones.
   [[nodiscard]] const Readings& readings();
+  /// Visits every stored section.
   [[nodiscard]] Summary summary();
   /// With `Extent::disturbed`, only the sections that have ever been awake. The peaks are known only if the case's
   /// `output.arrays` asks for one of them.
@@ -58,11 +59,14 @@ class Simulation {
   /// Paints a region now, whatever its `time`.
   void edit(const Region& region);
 
+  /// Sources write in the order of their names. One that comes again under its old name carries on its account.
   void add_source(const std::string& name, std::shared_ptr<DynamicSource> source);
+  /// A dynamic source or a block of the case. Its voxel gets its properties back in the next step.
   void remove_source(const std::string& name);
 
-  /// Its shape is where it is now.
+  /// It is at its shape now, plus its path's offset for the present time if it has one.
   void add_body(const Body& body);
+  /// Its subscriptions end with it.
   void remove_body(const std::string& name);
   /// Puts it there now. It keeps its velocity or path from there on.
   void move_body(const std::string& name, const Capsule& shape);

@@ -25,7 +25,6 @@ void Swarm::add(const Body& body) {
                      fmt::format("the body name \"{}\" is already used; give each body its own", body.name));
   }
   BodyRecord record = roster_.enroll(body, rod_constant_, time_);
-  individual_temperatures_.resize(roster_.names().size());
   totals_.add(record.particle.frame, 1);
   edits_.add(record.particle.heat());
   population_.unsettle(record.particle.tier);
@@ -36,7 +35,6 @@ void Swarm::remove(const std::string& name) {
   const Particle particle = fetch(name);
   const Identity identity = particle.frame.identity;
   roster_.strike(identity);
-  individual_temperatures_.resize(roster_.names().size());
   std::erase_if(subscriptions_, [&](const auto& entry) { return entry.second.body == identity; });
   totals_.add(particle.frame, -1);
   edits_.add(-particle.heat());
@@ -81,14 +79,6 @@ int Swarm::subscribe(const std::string& name, Listener listener) {
 
 void Swarm::unsubscribe(int subscription) { subscriptions_.erase(subscription); }
 
-void Swarm::renew_subscriptions() {
-  for (auto entry = subscriptions_.begin(); entry != subscriptions_.end();) {
-    const auto particle = try_fetch(entry->second.body);
-    if (particle) entry->second.heard = particle->temperature;
-    entry = particle ? std::next(entry) : subscriptions_.erase(entry);
-  }
-}
-
 void Swarm::notify() {
   news_.clear();
   for (const auto& [number, subscription] : subscriptions_) news_.push_back(temperature_or_zero(subscription.body));
@@ -102,7 +92,8 @@ void Swarm::notify() {
     Subscription& subscription = entry->second;
     if (subscription.latest != subscription.heard) {
       const std::shared_ptr<const Listener> listener = subscription.listener;
-      (*listener)(std::exchange(subscription.heard, subscription.latest), subscription.latest);
+      subscription.heard = subscription.latest;
+      (*listener)(subscription.heard);
     }
     entry = subscriptions_.upper_bound(number);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace voxheat {
@@ -48,6 +49,17 @@ Particle Lattice::sphere(std::int64_t site) const {
                     .world_conductance = air_->world_conductance},
           .temperature = air_->temperature,
           .heat_capacity = air_->heat_capacity};
+}
+
+std::size_t lattice_number(std::span<const std::string> names, const std::string& name) {
+  return std::ranges::count_if(names, [&](const std::string& other) { return other < name; });
+}
+
+std::vector<std::string> lattice_names(std::span<const Air> lattices) {
+  std::vector<std::string> names;
+  names.reserve(lattices.size());
+  for (const Air& air : lattices) names.push_back(air.name);
+  return names;
 }
 
 }  // namespace voxheat

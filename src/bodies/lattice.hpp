@@ -2,6 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "bodies/particle.hpp"
 
@@ -23,5 +26,9 @@ class Lattice {
   std::array<std::int64_t, 3> shape_;
   double spacing_;
 };
+
+/// The number in the identities of the lattice `name`: its place in the alphabet, so that their order does not matter.
+[[nodiscard]] std::size_t lattice_number(std::span<const std::string> names, const std::string& name);
+[[nodiscard]] std::vector<std::string> lattice_names(std::span<const Air> lattices);
 
 }  // namespace voxheat

@@ -2,15 +2,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "bodies/census.hpp"
+#include "bodies/lattice.hpp"
 #include "bodies/swarm.hpp"
 
 namespace voxheat {
-namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-}  // namespace
 
 BodyView Swarm::view(BodyHandle handle) const {
   const Frame& frame = population_.frame(handle);
@@ -35,11 +30,13 @@ double Swarm::temperature_or_zero(Identity identity) const {
   return body ? population_.thermal(*body).temperature : 0;
 }
 
-std::span<const double> Swarm::individual_temperatures() const {
-  std::ranges::transform(roster_.identities(), individual_temperatures_.begin(),
-                         [&](Identity identity) { return temperature_or_zero(identity); });
-  comm_->merge(std::as_writable_bytes(std::span(individual_temperatures_)));
-  return individual_temperatures_;
+void Swarm::read_temperatures(std::span<const Body> bodies, std::span<double> kelvin) const {
+  std::ranges::transform(bodies, kelvin.begin(), [&](const Body& body) {
+    const Identity identity = identity_of(body.name);
+    // Every rank gives the same NaN, which the merge keeps.
+    return roster_.has(identity) ? temperature_or_zero(identity) : std::numeric_limits<double>::quiet_NaN();
+  });
+  comm_->merge(std::as_writable_bytes(kelvin));
 }
 
 std::vector<NamedTemperature> Swarm::named_temperatures() const {
@@ -56,6 +53,7 @@ std::vector<NamedTemperature> Swarm::named_temperatures() const {
 }
 
 std::vector<AirSummary> Swarm::air() const {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   const std::size_t lattices = air_names_.size();
   std::vector<std::int64_t> counts(lattices);
   std::vector<ExactSum> sums(lattices);
@@ -84,16 +82,6 @@ std::vector<AirSummary> Swarm::air() const {
     statistics.push_back({name, counts[lattice], low, std::min(std::max(mean, low), highs[lattice]), highs[lattice]});
   }
   return statistics;
-}
-
-std::array<double, 2> Swarm::temperature_range() const {
-  std::array<double, 2> highest{-infinity, -infinity};
-  population_.for_each([&](BodyHandle body) {
-    const double temperature = population_.thermal(body).temperature;
-    highest = {std::max(highest[0], -temperature), std::max(highest[1], temperature)};
-  });
-  if (totals_.bodies > 0) comm_->max_each(highest);
-  return {-highest[0], highest[1]};
 }
 
 std::uint64_t Swarm::digest() const {

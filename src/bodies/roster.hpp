@@ -3,7 +3,6 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -34,8 +33,7 @@ class Roster {
   /// Does nothing for a body that is not here.
   void strike(Identity identity);
 
-  [[nodiscard]] std::span<const std::string> names() const { return names_; }
-  [[nodiscard]] std::span<const Identity> identities() const { return identities_; }
+  [[nodiscard]] bool has(Identity identity) const { return scripts_.contains(identity); }
   [[nodiscard]] std::map<Identity, Script>& scripts() { return scripts_; }
 
   void save(ByteWriter& write) const;

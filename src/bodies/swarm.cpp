@@ -3,7 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "bodies/census.hpp"
+#include "bodies/intake.hpp"
+#include "bodies/lattice.hpp"
 
 namespace voxheat {
 namespace {
@@ -21,7 +22,7 @@ ExactSum carried(ExactSum sum) {
 Swarm::Swarm(const Comm& comm, const Case& description)
     : comm_(&comm),
       rod_constant_(description.rod_constant),
-      air_names_(lattice_names(description)),
+      air_names_(lattice_names(description.air)),
       most_pairs_(most_pairs(comm, description)),
       population_(comm, most_pairs_) {
   populate(comm, description, population_, roster_);
@@ -34,7 +35,6 @@ Swarm::Swarm(const Comm& comm, const Case& description)
   totals_ = count_bodies();
   population_.for_each([&](BodyHandle body) { less_initial_heat_.add(-population_.particle(body).heat()); });
   comm.sum_each({&less_initial_heat_, 1});
-  individual_temperatures_.resize(roster_.names().size());
 }
 
 void Swarm::Totals::add(const Frame& frame, int change) {
@@ -129,13 +129,11 @@ void Swarm::restore(std::span<const std::byte> state, std::span<const std::byte>
     population_.reserve(Tier::fixed, records.size() / sizeof(Particle));
     for (ByteReader read(records); !read.done();) population_.put(read.take<BodyRecord>());
   });
-  individual_temperatures_.resize(roster_.names().size());
   totals_ = count_bodies();
   if (totals_.bodies != saved) {
     throw RunError(fmt::format("the checkpoint holds {} of its {} bodies; use an earlier one", totals_.bodies, saved));
   }
   population_.settle(time_);
-  renew_subscriptions();
 }
 
 }  // namespace voxheat

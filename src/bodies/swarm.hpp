@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -37,19 +36,13 @@ struct BodyEnergy {
 
 /// All the bodies of a case, spread over the ranks by position. No bit of any answer depends on their order or on the
 /// number of ranks. Every call is collective, with the same arguments and answer on each rank, unless it says "local".
-/// Without bodies, `exchange`, `notify`, `energy` and `individual_temperatures` do not communicate.
+/// Without bodies, `exchange`, `notify`, `energy` and `read_temperatures` do not communicate.
 class Swarm {
  public:
-  /// Called with the old and the new temperature, in K.
-  using Listener = std::function<void(double before, double after)>;
+  using Listener = std::function<void(double kelvin)>;
 
   /// `comm` must outlive it; `description` need not. Throws InputError for a bad body or a repeated name.
   Swarm(const Comm& comm, const Case& description);
-
-  /// Bytes that the bodies will take, over all ranks. It reads the body lists, but builds nothing.
-  [[nodiscard]] static double bytes_needed(const Comm& comm, const Case& description);
-  /// Local. Throws InputError, placed at the largest lattice, if the air needs over `bytes_per_rank` on `ranks` ranks.
-  static void require_room(const Case& description, int ranks, double bytes_per_rank);
 
   /// Local. Over all ranks.
   [[nodiscard]] std::int64_t count() const { return totals_.bodies; }
@@ -93,16 +86,13 @@ class Swarm {
 
   /// One reduction. Does not allocate.
   [[nodiscard]] BodyEnergy energy() const;
-  /// Local. The bodies that were given one by one, in the case or by `add`, in that order.
-  [[nodiscard]] std::span<const std::string> individual_names() const { return roster_.names(); }
-  /// In K, in the order of `individual_names`. Does not allocate. Good until the next call or edit.
-  [[nodiscard]] std::span<const double> individual_temperatures() const;
+  /// Sets `kelvin` for each of `bodies`, known by name; NaN unless it is among those given one by one, in the case or
+  /// by `add`. One reduction. Does not allocate.
+  void read_temperatures(std::span<const Body> bodies, std::span<double> kelvin) const;
   /// Every body that has a name, those of lists included, sorted by name. It gathers them, so it is not for each step.
   [[nodiscard]] std::vector<NamedTemperature> named_temperatures() const;
   /// In the order of the case.
   [[nodiscard]] std::vector<AirSummary> air() const;
-  /// The lowest and highest temperature in K. Without bodies, infinity and minus infinity.
-  [[nodiscard]] std::array<double, 2> temperature_range() const;
   /// A wrapping sum of hashes of each body's identity and temperature; 0 without bodies.
   [[nodiscard]] std::uint64_t digest() const;
 
@@ -123,7 +113,7 @@ class Swarm {
   /// Local. Hands over this rank's bodies in pieces of about 2 MB, each a run of self-delimiting records.
   void save(const std::function<void(std::span<const std::byte> piece)>& write) const;
   /// Replaces all bodies. `records` is any number of whole pieces, end to end, such that each piece of each saving
-  /// rank comes to exactly one rank. Subscriptions stay if their bodies do. Throws RunError if bodies are missing.
+  /// rank comes to exactly one rank. It comes before any `subscribe`. Throws RunError if bodies are missing.
   void restore(std::span<const std::byte> state, std::span<const std::byte> records);
 
  private:
@@ -138,9 +128,9 @@ class Swarm {
 
   struct Subscription {
     Identity body{};
-    double heard = 0;   ///< K, as the listener knows it.
-    double latest = 0;  ///< K, at the end of the step.
-    std::shared_ptr<const Listener> listener;
+    double heard = 0;                          ///< K, as the listener knows it.
+    double latest = 0;                         ///< K, at the end of the step.
+    std::shared_ptr<const Listener> listener;  ///< Shared, so that it outlives a call in which it unsubscribes.
   };
 
   [[nodiscard]] BodyView view(BodyHandle handle) const;
@@ -153,7 +143,6 @@ class Swarm {
   void follow_scripts();
   void relocate(Identity identity, Tier from, Tier to, const std::optional<Capsule>& shape);
   void add_power(double start, double end);
-  void renew_subscriptions();
 
   const Comm* comm_;
   double rod_constant_;
@@ -170,7 +159,6 @@ class Swarm {
   std::map<int, Subscription> subscriptions_;
   int next_subscription_ = 0;
   std::vector<double> news_;
-  mutable std::vector<double> individual_temperatures_;
 };
 
 }  // namespace voxheat

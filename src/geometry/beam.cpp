@@ -37,8 +37,7 @@ Segment track_in_voxels(const Grid& grid, const PathSegment& segment) {
 
 /// The places of a path point from which `reach`, a box about that point, meets `voxels`. In voxels.
 Box within_reach(const VoxelBox& voxels, const Box& reach) {
-  const auto corner = [](const Voxel& voxel) { return Point{1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}; };
-  return {corner(voxels.low) - reach.max, corner(voxels.high) - reach.min};
+  return {as_point(voxels.low) - reach.max, as_point(voxels.high) - reach.min};
 }
 
 /// The part of `voxels` that has some volume inside `box`, which is in voxels.
@@ -69,11 +68,6 @@ Box bead_reach(const Grid& grid, const Deposit& deposit) {
 // A track is followed half a section at a time, since the box around a long diagonal holds far more than it reaches.
 void list_sections(const Grid& grid, std::span<const PathSegment> path, const Box& reach,
                    std::vector<SectionKey>& keys) {
-  const auto tidy = [&] {
-    std::ranges::sort(keys);
-    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-    return keys.size();
-  };
   std::size_t distinct = 0;
   for (const PathSegment& segment : path) {
     const Segment track = track_in_voxels(grid, segment);
@@ -85,10 +79,12 @@ void list_sections(const Grid& grid, std::span<const PathSegment> path, const Bo
       const Stretch stretch{inside->first + share * piece / pieces, inside->first + share * (piece + 1) / pieces};
       for_each_section(part_inside(grid.box(), swept(track, stretch, reach)),
                        [&](SectionKey key) { keys.push_back(key); });
-      if (keys.size() > 2 * distinct + 1024) distinct = tidy();
+      if (keys.size() <= 2 * distinct + 1024) continue;
+      sort_unique(keys);
+      distinct = keys.size();
     }
   }
-  tidy();
+  sort_unique(keys);
 }
 
 /// Adds up half Gaussians in one section. Each is a product of three rows of weights, and those at one height share

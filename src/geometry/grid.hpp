@@ -45,6 +45,8 @@ constexpr VoxelBox grown(VoxelBox box, int margin) {
 
 constexpr VoxelBox box_of(const Voxel& voxel) { return {voxel, {voxel[0] + 1, voxel[1] + 1, voxel[2] + 1}}; }
 
+constexpr Point as_point(const Voxel& voxel) { return {1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}; }
+
 /// Where `voxel` is in an array over `box`, x fastest.
 constexpr std::size_t offset_in(const VoxelBox& box, const Voxel& voxel) {
   const std::size_t line = static_cast<std::size_t>(voxel[2] - box.low[2]) * extent(box, 1) + (voxel[1] - box.low[1]);

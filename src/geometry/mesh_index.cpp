@@ -13,10 +13,8 @@ __extension__ using Wide = __int128;
 // In voxels. Searches reach past the slack, so that rounding cannot hide a triangle from them.
 constexpr double search_margin = 2 * Grid::slack;
 
-Point center_of(const Voxel& voxel) { return {1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}; }
-
 Box around_centers(const VoxelBox& box) {
-  return grown(Box{center_of(box.low), center_of(box.high) - Point{1, 1, 1}}, search_margin);
+  return grown(Box{as_point(box.low), as_point(box.high) - Point{1, 1, 1}}, search_margin);
 }
 
 /// With all that a ray along x passes on its way there.
@@ -50,11 +48,11 @@ void for_each_center_on(const Triangle& triangle, const VoxelBox& part, Visit&& 
   lines.low[axis] = 0;
   lines.high[axis] = 1;
   for_each_voxel(lines, [&](Voxel voxel) {
-    const double plane = dot(triangle[0] - center_of(voxel), normal) / *largest;
+    const double plane = dot(triangle[0] - as_point(voxel), normal) / *largest;
     const double nearest = std::floor(plane + 0.5);
     if (std::abs(plane - nearest) > search_margin || nearest < near.low[axis] || nearest >= near.high[axis]) return;
     voxel[axis] = static_cast<int>(nearest);
-    if (distance_squared(center_of(voxel), triangle) <= Grid::slack * Grid::slack) visit(voxel);
+    if (distance_squared(as_point(voxel), triangle) <= Grid::slack * Grid::slack) visit(voxel);
   });
 }
 
@@ -131,7 +129,7 @@ bool MeshIndex::cuts(const VoxelBox& box) const {
   return tree_.any_near(centers, [&](std::uint32_t face) { return meet(triangle(face), centers); });
 }
 
-bool MeshIndex::encloses(const Voxel& voxel) const { return is_inside(turns_before(center_of(voxel))); }
+bool MeshIndex::encloses(const Voxel& voxel) const { return is_inside(turns_before(as_point(voxel))); }
 
 void MeshIndex::fill_inside(const VoxelBox& part, const VoxelBox& box, std::span<std::uint8_t> covered) const {
   // A crossing is booked to the first center behind it, and the turns are then summed along each row.

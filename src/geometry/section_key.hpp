@@ -1,9 +1,14 @@
 // Sections of 16^3 voxels: where one lies in the world, and where a voxel lies in it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
 
 #include "geometry/grid.hpp"
 
@@ -13,6 +18,9 @@ inline constexpr int section_edge = 16;
 inline constexpr int face_voxels = section_edge * section_edge;
 inline constexpr int section_voxels = face_voxels * section_edge;
 inline constexpr std::array<int, 3> axis_stride{1, section_edge, face_voxels};
+
+/// 1 or 0 for each voxel of a section.
+using Mask = std::array<std::uint8_t, section_voxels>;
 
 /// Faces are numbered x_min, x_max, y_min, y_max, z_min, z_max.
 inline constexpr int face_count = 6;
@@ -40,6 +48,21 @@ constexpr int face_spot(int face, int index) {
   return index & 255;
 }
 
+/// The values on `face` of a section, by `face_spot`.
+template <class T>
+void copy_face(std::type_identity_t<std::span<const T, section_voxels>> values, int face,
+               std::array<T, face_voxels>& out) {
+  const T* first = &values[face_voxel(face, 0)];
+  if (axis_of(face) == 0) {
+    for (int spot = 0; spot < face_voxels; ++spot) out[spot] = first[spot * section_edge];
+    return;
+  }
+  const int row_stride = face_voxel(face, section_edge) - face_voxel(face, 0);
+  for (int row = 0; row < section_edge; ++row) {
+    std::memcpy(&out[row * section_edge], first + row * row_stride, section_edge * sizeof(T));
+  }
+}
+
 /// A section's place on the Morton curve: the bits of its three 20-bit coordinates, interleaved.
 enum class SectionKey : std::uint64_t {};
 
@@ -47,6 +70,11 @@ constexpr std::uint64_t bits(SectionKey key) { return static_cast<std::uint64_t>
 
 /// Later on the curve than any section.
 inline constexpr SectionKey end_of_curve{std::uint64_t{1} << 60};
+
+inline void sort_unique(std::vector<SectionKey>& keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+}
 
 namespace morton {
 
@@ -104,6 +132,22 @@ constexpr std::optional<SectionKey> neighbor(SectionKey key, int face) {
 constexpr std::optional<SectionKey> neighbor(const Grid& grid, SectionKey key, int face) {
   const auto next = neighbor(key, face);
   return next && contains(grid.box(), voxel_of(*next, 0)) ? next : std::nullopt;
+}
+
+/// The sheet of voxels just beyond one face of a box.
+constexpr VoxelBox beyond(VoxelBox box, int face) {
+  const int axis = axis_of(face);
+  box.low[axis] = is_high(face) ? box.high[axis] : box.low[axis] - 1;
+  box.high[axis] = box.low[axis] + 1;
+  return box;
+}
+
+/// How many sections a box reaches along an axis, and in all.
+constexpr int sections_along(const VoxelBox& box, int axis) {
+  return ((box.high[axis] - 1) >> 4) - (box.low[axis] >> 4) + 1;
+}
+constexpr double section_count(const VoxelBox& box) {
+  return static_cast<double>(sections_along(box, 0)) * sections_along(box, 1) * sections_along(box, 2);
 }
 
 /// Visits the sections that hold a voxel of `box`, which lies inside the world.

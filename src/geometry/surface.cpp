@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "geometry/disjoint_sets.hpp"
 #include "geometry/distance.hpp"
 #include "geometry/grid.hpp"
 #include "voxheat/errors.hpp"
@@ -30,23 +30,18 @@ std::vector<Point> distinct_vertices(std::span<const Triangle> triangles, const 
   return vertices;
 }
 
-/// For each vertex, the first of those that a chain of near neighbors joins it to.
-std::vector<std::uint32_t> representatives(const std::vector<Point>& vertices, const Box& extent) {
-  std::vector<std::uint32_t> parent(vertices.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](std::uint32_t vertex) {
-    while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
-    return vertex;
-  };
+/// The sets of vertices that chains of near neighbors join.
+DisjointSets<std::uint32_t> join_near(const std::vector<Point>& vertices, const Box& extent) {
+  DisjointSets<std::uint32_t> sets(vertices.size());
   const double reach = weld_tolerance * length(extent.max - extent.min);
-  if (reach == 0) return parent;
+  if (reach == 0) return sets;
 
   // Cells are much wider than the reach, so that most vertices look into their own alone.
   const Grid cells{extent.min, 16 * Point{reach, reach, reach}, {1 << 20, 1 << 20, 1 << 20}};
   using Entry = std::pair<Voxel, std::uint32_t>;
   std::vector<Entry> by_cell;
   by_cell.reserve(vertices.size());
-  for (const std::uint32_t vertex : parent) by_cell.emplace_back(cells.voxel_at(vertices[vertex]), vertex);
+  for (const Point& vertex : vertices) by_cell.emplace_back(cells.voxel_at(vertex), by_cell.size());
   std::ranges::sort(by_cell);
 
   for (const Entry& own : by_cell) {
@@ -55,15 +50,11 @@ std::vector<std::uint32_t> representatives(const std::vector<Point>& vertices, c
     for_each_voxel({cells.voxel_at(near.min), box_of(cells.voxel_at(near.max)).high}, [&](const Voxel& cell) {
       auto other = std::ranges::upper_bound(by_cell, Entry{cell, own.second});
       for (; other != by_cell.end() && other->first == cell; ++other) {
-        if (length(vertices[other->second] - point) > reach) continue;
-        const std::uint32_t a = root(own.second);
-        const std::uint32_t b = root(other->second);
-        parent[std::max(a, b)] = std::min(a, b);
+        if (length(vertices[other->second] - point) <= reach) sets.join(own.second, other->second);
       }
     });
   }
-  for (std::uint32_t vertex = 0; vertex < parent.size(); ++vertex) parent[vertex] = root(vertex);
-  return parent;
+  return sets;
 }
 
 struct Edge {
@@ -111,9 +102,9 @@ Surface weld(std::span<const Triangle> triangles, const std::string& where) {
   if (!triangles.empty()) surface.extent = box_around(triangles.front());
   for (const Point& vertex : surface.vertices) surface.extent = box_around(surface.extent, {vertex, vertex});
 
-  const std::vector<std::uint32_t> welded = representatives(surface.vertices, surface.extent);
+  DisjointSets<std::uint32_t> welded = join_near(surface.vertices, surface.extent);
   const auto number_of = [&](const Point& vertex) {
-    return welded[std::ranges::lower_bound(surface.vertices, vertex) - surface.vertices.begin()];
+    return welded.root(std::ranges::lower_bound(surface.vertices, vertex) - surface.vertices.begin());
   };
   for (const Triangle& triangle : triangles) {
     const Surface::Face face{number_of(triangle[0]), number_of(triangle[1]), number_of(triangle[2])};

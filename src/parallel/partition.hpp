@@ -44,9 +44,4 @@ struct Directory {
 /// The label of a face in a halo exchange.
 constexpr std::uint64_t face_label(SectionKey key, int face) { return bits(key) << 3 | static_cast<unsigned>(face); }
 
-inline void sort_unique(std::vector<SectionKey>& keys) {
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-}
-
 }  // namespace voxheat

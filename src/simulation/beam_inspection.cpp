@@ -7,8 +7,6 @@
 namespace voxheat {
 namespace {
 
-using Mask = std::array<std::uint8_t, section_voxels>;
-
 constexpr int samples = 64;
 
 Mask solid_voxels(const Scene& scene, SectionKey key, double time) {
@@ -86,9 +84,11 @@ void inspect_beam(const Comm& comm, const Scene& scene, const Source& source, co
   }
   const std::vector<PathSegment> stretches = sample_path(whole.path(), beam);
   ExactSum taken;
-  for (std::size_t at = comm.rank(); at < stretches.size(); at += comm.size()) {
-    taken.add(part_taken(scene, source, stretches[at], time.step));
-  }
+  comm.together([&] {
+    for (std::size_t at = comm.rank(); at < stretches.size(); at += comm.size()) {
+      taken.add(part_taken(scene, source, stretches[at], time.step));
+    }
+  });
   const double missed = 1 - comm.sum(taken) / static_cast<double>(stretches.size());
   if (missed > 0.999) {
     const Point& first = whole.path().front().from;

@@ -9,8 +9,6 @@
 namespace voxheat {
 namespace {
 
-using Mask = std::array<std::uint8_t, section_voxels>;
-
 /// Rasterizes only the part of a section that the shape can reach, and returns that part.
 VoxelBox rasterize_part(const Footprint& footprint, SectionKey key, Mask& covered) {
   const VoxelBox part = intersection(footprint.bounds(), box_of(key));
@@ -67,15 +65,7 @@ void Contacts::for_each_solid(const Visit& visit, const Section& section, Take&&
                  });
 }
 
-void Contacts::wake(const Tick& tick) {
-  if (!swarm_.touches_world()) return;
-  touching_.clear();
-  visits_.clear();
-  domain_.comm.together([&] { swarm_.visit_contacts([&](const BodyView& body) { find_visits(body, tick); }); });
-  send_visits();
-
-  Parcels counts;
-  std::vector<SectionKey> stirred;
+void Contacts::measure_guests(Parcels& counts, std::vector<SectionKey>& stirred) const {
   Section scratch;
   const Section* section = nullptr;
   for (auto guest = guests_.begin(); guest != guests_.end(); ++guest) {
@@ -92,6 +82,19 @@ void Contacts::wake(const Tick& tick) {
     if (gap > domain_.physics.threshold / 2 && (stirred.empty() || stirred.back() != visit.key))
       stirred.push_back(visit.key);
   }
+}
+
+void Contacts::wake(const Tick& tick) {
+  if (!swarm_.touches_world()) return;
+  touching_.clear();
+  visits_.clear();
+  domain_.comm.together([&] { swarm_.visit_contacts([&](const BodyView& body) { find_visits(body, tick); }); });
+  send_visits();
+
+  Parcels counts;
+  std::vector<SectionKey> stirred;
+  // Painting a section may read an image, and so fail on its owner alone.
+  domain_.comm.together([&] { measure_guests(counts, stirred); });
   for (const auto& [rank, bytes] : domain_.comm.deliver(std::move(counts))) {
     for (ByteReader read(bytes); !read.done();) {
       Toucher& toucher = touching_[read.take<std::int64_t>()];

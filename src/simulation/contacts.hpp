@@ -46,6 +46,8 @@ class Contacts {
 
   void find_visits(const BodyView& body, const Tick& tick);
   void send_visits();
+  /// Writes each guest's count of solid voxels for its rank, and lists the sections that should wake.
+  void measure_guests(Parcels& counts, std::vector<SectionKey>& stirred) const;
   template <class Take>
   void for_each_solid(const Visit& visit, const Section& section, Take&& take) const;
 

@@ -33,14 +33,7 @@ void Engine::read(bool audited) {
   readings.energy.stored += energy.stored;
   readings.energy.sources += energy.power;
   readings.energy.edits += energy.edits;
-
-  // The swarm lists the case's bodies first and in order, less those that were removed.
-  const auto names = swarm.individual_names();
-  const auto temperatures = swarm.individual_temperatures();
-  for (std::size_t body = 0, listed = 0; body < description.bodies.size(); ++body) {
-    const bool present = listed < names.size() && names[listed] == description.bodies[body].name;
-    readings.bodies[body] = present ? temperatures[listed++] : std::numeric_limits<double>::quiet_NaN();
-  }
+  swarm.read_temperatures(description.bodies, readings.bodies);
 }
 
 Summary Engine::summarize() {

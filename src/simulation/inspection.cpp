@@ -8,6 +8,7 @@
 
 #include "geometry/beam.hpp"
 #include "geometry/distance.hpp"
+#include "heat/store.hpp"
 #include "heat/thermometer.hpp"
 
 namespace voxheat {
@@ -19,6 +20,32 @@ constexpr double most_sections_counted = 1 << 13;
 bool deposits(const Source& source) {
   const auto* beam = std::get_if<Beam>(&source.kind);
   return beam && beam->deposit;
+}
+
+/// The materials and boundaries that the case puts somewhere.
+std::set<std::string> used_names(const Case& description) {
+  std::set<std::string> used{description.world->fill};
+  for (const Region& region : description.regions) {
+    if (region.fill) used.insert(*region.fill);
+    if (const auto* image = std::get_if<Image>(&region.form)) {
+      for (const Label& label : image->labels) used.insert(label.fill);
+    }
+  }
+  for (const Source& source : description.sources) {
+    if (deposits(source)) used.insert(std::get<Beam>(source.kind).deposit->material);
+  }
+  used.insert(description.world->sides.begin(), description.world->sides.end());
+  return used;
+}
+
+/// Collective. No heat enters a voxel that does not conduct, so a steady iteration cannot lift it off a table's zero.
+bool starts_without_conduction(const Comm& comm, const Scene& scene, const Material& material) {
+  const auto* table = std::get_if<Table>(&material.conductivity);
+  if (!table || table->min() > 0) return false;
+  const Code code = scene.legend().code(material.name, material.where);
+  const Sought stuck{[&](const Paint& paint) { return paint.code == code && table->at(paint.temperature) == 0; }};
+  // With a limit of 0, the search gives up at its first find.
+  return !find_together(comm, scene, stuck, 0);
 }
 
 class Inspector {
@@ -43,18 +70,8 @@ class Inspector {
     }
   }
 
-  void look_at_materials() {
-    std::set<std::string> used{description_.world->fill};
-    for (const Region& region : description_.regions) {
-      if (region.fill) used.insert(*region.fill);
-      if (const auto* image = std::get_if<Image>(&region.form)) {
-        for (const Label& label : image->labels) used.insert(label.fill);
-      }
-    }
-    for (const Source& source : description_.sources) {
-      if (deposits(source)) used.insert(std::get<Beam>(source.kind).deposit->material);
-    }
-    used.insert(description_.world->sides.begin(), description_.world->sides.end());
+  void look_at_materials_and_boundaries() {
+    const std::set<std::string> used = used_names(description_);
     for (const Boundary& boundary : description_.boundaries) {
       if (used.contains(boundary.name)) continue;
       warn(boundary.where,
@@ -201,7 +218,7 @@ class Inspector {
         std::ranges::any_of(description_.sources, deposits))
       return true;
     return std::ranges::any_of(*sections, [&](SectionKey key) {
-      std::array<std::uint8_t, section_voxels> covered;
+      Mask covered;
       footprint.rasterize(box_of(key), covered);
       const Section section = physics_.scene.section(key);
       for (int voxel = 0; voxel < section_voxels; ++voxel) {
@@ -218,21 +235,24 @@ class Inspector {
 
 }  // namespace
 
-std::string placed(const std::string& where, const std::string& text) {
-  return where.empty() ? text : where + ": " + text;
-}
-
 std::vector<std::string> inspect(const Comm& comm, const Physics& physics, const Case& description) {
   std::vector<std::string> warnings;
   comm.together([&] {
     Inspector inspector(physics, description);
     for (const Probe& probe : description.probes) inspector.require_in_solid(probe);
     inspector.look_at_regions();
-    inspector.look_at_materials();
+    inspector.look_at_materials_and_boundaries();
     for (const Boundary& boundary : description.boundaries) inspector.look_at_series(boundary);
     for (const Source& source : description.sources) inspector.look_at_source(source);
     warnings = std::move(inspector.warnings);
   });
+  for (const Material& material : description.materials) {
+    if (!description.time.steady || !starts_without_conduction(comm, physics.scene, material)) continue;
+    warnings.push_back(
+        placed(material.where, fmt::format("material \"{}\" starts where its conductivity is 0, and a steady run "
+                                           "may leave it there; start it at a temperature where it conducts",
+                                           material.name)));
+  }
   for (const Source& source : description.sources) {
     if (std::holds_alternative<Beam>(source.kind))
       inspect_beam(comm, physics.scene, source, description.time, warnings);

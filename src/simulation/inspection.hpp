@@ -21,7 +21,4 @@ inline constexpr double tolerated_miss = 0.05;
 /// How every warning that a beam misses begins.
 [[nodiscard]] std::string miss_warning(const Source& source);
 
-/// "file:line: text", or the text alone for a case built in code.
-[[nodiscard]] std::string placed(const std::string& where, const std::string& text);
-
 }  // namespace voxheat

@@ -129,8 +129,7 @@ void Simulation::set_body_temperature(const std::string& name, double kelvin) {
 }
 
 int Simulation::subscribe(const std::string& name, std::function<void(double)> changed) {
-  if (!changed) throw InputError("the function to call is empty; pass one");
-  return engine_->swarm.subscribe(name, [call = std::move(changed)](double /*before*/, double after) { call(after); });
+  return engine_->swarm.subscribe(name, std::move(changed));
 }
 
 void Simulation::unsubscribe(int subscription) { engine_->swarm.unsubscribe(subscription); }

@@ -1,3 +1,4 @@
+#include "bodies/intake.hpp"
 #include "bodies/swarm.hpp"
 #include "geometry/beam.hpp"
 #include "heat/heat.hpp"
@@ -10,19 +11,22 @@ namespace voxheat {
 namespace {
 
 /// Collective. Of the whole world, or if that is too large, of the sections awake at the start.
-void count_voxels(const Domain& domain, std::span<const SectionKey> awake, Survey& found) {
-  const Physics& physics = domain.physics;
+Census survey_census(const Domain& domain, std::span<const SectionKey> awake) {
+  const Scene& scene = domain.physics.scene;
   const Comm& comm = domain.comm;
   Census mine;
-  if (found.covers_all) {
-    mine.count(physics.scene, physics.grid.box(), {comm.rank(), comm.size()}, 1);
-  } else {
-    for (const SectionKey key : Partition(awake, comm.size()).share(awake, comm.rank()))
-      mine.count(physics.scene, box_of(key), {}, 1);
-  }
+  comm.together([&] {
+    if (domain.store.covers_all()) return mine.count(scene, scene.grid().box(), {comm.rank(), comm.size()}, 1);
+    const Partition even(awake, comm.size());
+    for (const SectionKey key : even.share(awake, comm.rank())) mine.count(scene, box_of(key), {}, 1);
+  });
   Census all;
-  for (const Census::Entry& entry : comm.all_gather(mine.entries())) all.add(entry);
-  for (const auto& [kind, count] : all.counts()) {
+  all.add(comm.all_gather(mine.entries()));
+  return all;
+}
+
+void add_voxels_and_areas(const Physics& physics, const Census& census, Survey& found) {
+  for (const auto& [kind, count] : census.counts()) {
     if (physics.legend.is_solid(kind.code)) {
       found.material_voxels[physics.legend.material_index(kind.code)] += count;
     } else {
@@ -49,7 +53,7 @@ void survey_world(const Comm& comm, const Case& description, Survey& found) {
   found.covers_all = domain.store.covers_all();
   found.awake = std::ssize(awake);
   found.memory_bytes += static_cast<double>(awake.size()) * domain.capacity.bytes_per_awake_section();
-  count_voxels(domain, awake, found);
+  add_voxels_and_areas(domain.physics, survey_census(domain, awake), found);
   for (std::size_t material = 0; material < description.materials.size(); ++material) {
     const Legend& legend = domain.physics.legend;
     const Code code = legend.material_code(material);
@@ -69,7 +73,7 @@ Survey survey(const Case& description, MPI_Comm parent) {
   found.stored_conductivity.resize(description.materials.size(), {none, none, none});
   found.boundary_area.resize(description.boundaries.size());
   found.bodies = Swarm(comm, valid(description)).count();
-  found.memory_bytes = Swarm::bytes_needed(comm, description);
+  found.memory_bytes = body_bytes(comm, description);
   if (description.world) survey_world(comm, description, found);
   return found;
 }

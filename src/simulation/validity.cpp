@@ -25,6 +25,8 @@ struct Checker {
   void finite(std::string_view key, const Point& point) const {
     for (const double value : point) finite(key, value);
   }
+  /// Only a constant can be wrong, since rows are checked as a series is made.
+  void finite(std::string_view key, const Series& series) const { finite(key, series.max()); }
   void positive(std::string_view key, double value) const {
     require(std::isfinite(value) && value > 0, key, value, "a positive number");
   }
@@ -60,8 +62,12 @@ struct Checker {
     not_negative("default_temperature", block.default_temperature);
     not_negative("conductivity", block.conductivity);
     fraction("resilience", block.resilience);
+    finite("power", block.power);
   }
-  void operator()(const Heater& heater) const { (*this)(heater.shape); }
+  void operator()(const Heater& heater) const {
+    (*this)(heater.shape);
+    finite("power", heater.power);
+  }
   void operator()(const Beam& beam) const {
     for (const double sigma : beam.sigma) positive("sigma", sigma);
     fraction("absorptivity", beam.absorptivity);
@@ -115,6 +121,7 @@ void check(const Material& material) {
 void check(const Boundary& boundary) {
   const Checker checker = checker_for("boundary", boundary);
   if (boundary.temperature) checker.not_negative("temperature", boundary.temperature->min());
+  if (boundary.flux) checker.finite("flux", *boundary.flux);
   checker.not_negative("h", boundary.h);
   checker.fraction("emissivity", boundary.emissivity);
   const bool exchanges = boundary.h || boundary.emissivity;
@@ -142,6 +149,8 @@ const Case& valid(const Case& description) {
   }
   checker.positive("solver.tolerance", description.solver.tolerance);
   checker.not_negative("sleep_threshold", description.sleep_threshold);
+  if (const auto limit = description.memory_limit)
+    checker.require(*limit > 0, "memory_limit", *limit, "a positive number");
   const bool has_bodies = !description.bodies.empty() || !description.body_lists.empty() || !description.air.empty();
   checker.refuse_if(steady && has_bodies, "is steady and has bodies; give it time steps");
   checker.refuse_if(!description.world &&
@@ -158,6 +167,8 @@ const Case& valid(const Case& description) {
     own.refuse_if(!names.insert(source.name).second, "has the name of another; give each its own");
     own.refuse_if(steady && !std::holds_alternative<Heater>(source.kind),
                   "is no heater, and the run is steady; give it time steps");
+    own.require(!std::isnan(source.on), "on", source.on, "a time");
+    own.require(!std::isnan(source.off), "off", source.off, "a time");
     std::visit(own, source.kind);
   }
   return description;

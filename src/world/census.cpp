@@ -17,9 +17,7 @@ class Counter {
     add({paint.temperature, other.code, axis_of(face)}, box);
   }
 
-  void finish() {
-    for (const Census::Entry& entry : recent_) census_.add(entry);
-  }
+  void finish() { census_.add(recent_); }
 
  private:
   // Mixed sections come a voxel at a time, so counts gather in a small cache before they reach the map.
@@ -45,6 +43,10 @@ void Census::count(const Scene& scene, const VoxelBox& box, Share share, int wei
 
 void Census::add(const Entry& entry) {
   if (entry.count != 0 && (counts_[entry.kind] += entry.count) == 0) counts_.erase(entry.kind);
+}
+
+void Census::add(std::span<const Entry> entries) {
+  for (const Entry& entry : entries) add(entry);
 }
 
 std::vector<Census::Entry> Census::entries() const {

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "world/walk.hpp"
@@ -27,6 +28,7 @@ class Census {
   /// Adds one share of `box`, `weight` times. The box has at most 2^60 voxels.
   void count(const Scene& scene, const VoxelBox& box, Share share, int weight);
   void add(const Entry& entry);
+  void add(std::span<const Entry> entries);
 
   /// No count is 0.
   [[nodiscard]] const std::map<Kind, std::int64_t>& counts() const { return counts_; }

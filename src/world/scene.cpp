@@ -7,12 +7,7 @@
 namespace voxheat {
 namespace {
 
-Box as_box(const VoxelBox& box) {
-  const auto point = [](const Voxel& voxel, int shift) {
-    return Point{1.0 * voxel[0] + shift, 1.0 * voxel[1] + shift, 1.0 * voxel[2] + shift};
-  };
-  return {point(box.low, 0), point(box.high, -1)};
-}
+Box as_box(const VoxelBox& box) { return {as_point(box.low), as_point(box.high) - Point{1, 1, 1}}; }
 
 std::pair<VoxelBox, VoxelBox> cut(const VoxelBox& box, int axis, int plane) {
   std::pair parts{box, box};

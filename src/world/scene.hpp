@@ -67,22 +67,6 @@ class Scene {
   BoxTree tree_;
 };
 
-/// The sheet of voxels just beyond one face of a box.
-constexpr VoxelBox beyond(VoxelBox box, int face) {
-  const int axis = axis_of(face);
-  box.low[axis] = is_high(face) ? box.high[axis] : box.low[axis] - 1;
-  box.high[axis] = box.low[axis] + 1;
-  return box;
-}
-
-/// How many sections a box reaches along an axis, and in all.
-constexpr int sections_along(const VoxelBox& box, int axis) {
-  return ((box.high[axis] - 1) >> 4) - (box.low[axis] >> 4) + 1;
-}
-constexpr double section_count(const VoxelBox& box) {
-  return static_cast<double>(sections_along(box, 0)) * sections_along(box, 1) * sections_along(box, 2);
-}
-
 /// Cuts a box between two sections, near the middle of an axis along which it reaches several.
 [[nodiscard]] std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box, int axis);
 [[nodiscard]] std::pair<VoxelBox, VoxelBox> halve(const VoxelBox& box);

@@ -78,7 +78,7 @@ std::optional<double> count_voxels(const Footprint& footprint, double limit) {
       voxels += voxel_count(box);
       return true;
     }
-    std::array<std::uint8_t, section_voxels> covered{};
+    Mask covered{};
     footprint.rasterize(box, covered);
     voxels += std::accumulate(covered.begin(), covered.end(), 0);
     return ++sections_cut <= limit;

@@ -56,20 +56,6 @@ struct Sheet {
   FaceField temperature;
 };
 
-/// The values on `face` of a section, by `face_spot`.
-template <class T>
-void copy_face(std::span<const T, section_voxels> values, int face, std::array<T, face_voxels>& out) {
-  const T* first = &values[face_voxel(face, 0)];
-  if (axis_of(face) == 0) {
-    for (int spot = 0; spot < face_voxels; ++spot) out[spot] = first[spot * section_edge];
-    return;
-  }
-  const int row_stride = face_voxel(face, section_edge) - face_voxel(face, 0);
-  for (int row = 0; row < section_edge; ++row) {
-    std::memcpy(&out[row * section_edge], first + row * row_stride, section_edge * sizeof(T));
-  }
-}
-
 template <class T>
 void copy_face(const Layer<T>& layer, int face, std::array<T, face_voxels>& out) {
   if (layer.is_uniform()) return out.fill(layer[0]);

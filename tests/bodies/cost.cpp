@@ -21,14 +21,15 @@ TEST(Cost, AStepInWhichNothingMovesAllocatesAndSearchesNothing) {
   Swarm swarm(comm, description);
   Swarm empty(comm, Case{});
   int calls = 0;
-  swarm.subscribe(walker.name, [&](double, double) { ++calls; });
+  swarm.subscribe(walker.name, [&](double) { ++calls; });
   run(swarm, 0, 3);
   for (Swarm* one : {&swarm, &empty}) {
     const auto step = [&] {
       EXPECT_EQ(tests_in(comm, *one, 3), 0);
       one->notify();
       (void)one->energy();
-      (void)one->individual_temperatures();
+      double kelvin = 0;
+      one->read_temperatures(description.bodies, {&kelvin, 1});
     };
     EXPECT_EQ(allocations_in(step), 0);
   }
@@ -42,7 +43,7 @@ TEST(Cost, WithoutBodiesOneRankCanStepByItself) {
   EXPECT_FALSE(swarm.exchange(0, 1));
   swarm.notify();
   EXPECT_EQ(swarm.energy().stored, 0);
-  EXPECT_TRUE(swarm.individual_temperatures().empty());
+  EXPECT_TRUE(temperatures_of(swarm, {}).empty());
 }
 
 TEST(Cost, OneMovingBodySearchesOnlyItsSurroundings) {

@@ -111,4 +111,13 @@ std::string refusal_of(const Work& work) {
   return "";
 }
 
+inline std::vector<double> temperatures_of(const Swarm& swarm, const std::vector<std::string>& names) {
+  std::vector<Body> bodies;
+  bodies.reserve(names.size());
+  for (const std::string& name : names) bodies.push_back({name});
+  std::vector<double> kelvin(names.size());
+  swarm.read_temperatures(bodies, kelvin);
+  return kelvin;
+}
+
 }  // namespace voxheat

@@ -1,3 +1,4 @@
+#include "bodies/intake.hpp"
 #include "crowd.hpp"
 
 namespace voxheat {
@@ -56,8 +57,9 @@ TEST(Edits, AnEmptySwarmFillsAndEmptiesAgain) {
   swarm.add(ball("b", {1, 0, 0}, 1, 300, 10));
   swarm.exchange(1, 2);
   swarm.remove("a");
-  EXPECT_TRUE(std::ranges::equal(swarm.individual_names(), std::array{"b"}));
-  EXPECT_TRUE(std::ranges::equal(swarm.individual_temperatures(), std::array{310}));
+  const std::vector<double> kelvin = temperatures_of(swarm, {"a", "b"});
+  EXPECT_TRUE(std::isnan(kelvin[0]));
+  EXPECT_EQ(kelvin[1], 310);
   swarm.remove("b");
   swarm.exchange(2, 3);
   EXPECT_EQ(swarm.digest(), 0);
@@ -69,8 +71,8 @@ TEST(Edits, ListenersHearOfChangesAlone) {
   Swarm swarm(comm, case_of({ball("far", {9, 0, 0}, 1, 300), ball("a", {0, 0, 0}, 1, 400, 10),
                              ball("b", {1, 0, 0}, 1, 300, 10)},
                             1, 1));
-  std::vector<std::array<double, 2>> heard;
-  const auto note = [&](double before, double after) { heard.push_back({before, after}); };
+  std::vector<double> heard;
+  const auto note = [&](double kelvin) { heard.push_back(kelvin); };
   swarm.subscribe("far", note);
   const int subscription = swarm.subscribe("a", note);
   swarm.exchange(0, 1);
@@ -81,19 +83,19 @@ TEST(Edits, ListenersHearOfChangesAlone) {
   swarm.exchange(1, 2);
   swarm.set_temperature("far", 280);
   swarm.notify();
-  EXPECT_EQ(heard, (std::vector<std::array<double, 2>>{{400, 390}, {300, 280}}));
+  EXPECT_EQ(heard, (std::vector{390.0, 280.0}));
 }
 
 TEST(Edits, AListenerMayRemoveItsOwnBody) {
   const Comm comm(MPI_COMM_WORLD);
   Swarm swarm(comm, case_of({ball("ice", {0, 0, 0}, 1, 270, 10), ball("fire", {1, 0, 0}, 1, 900, 10)}, 2, 1));
   std::string story;
-  swarm.subscribe("ice", [&story, &swarm, word = std::string(40, 'm')](double, double) {
+  swarm.subscribe("ice", [&story, &swarm, word = std::string(40, 'm')](double) {
     swarm.remove("ice");
     story += word;
   });
-  swarm.subscribe("ice", [&](double, double) { story += "never"; });
-  swarm.subscribe("fire", [&](double, double) { story += "f"; });
+  swarm.subscribe("ice", [&](double) { story += "never"; });
+  swarm.subscribe("fire", [&](double) { story += "f"; });
   swarm.exchange(0, 1);
   swarm.notify();
   EXPECT_EQ(story, std::string(40, 'm') + "f");
@@ -148,7 +150,7 @@ TEST(Refusals, AirThatCannotFitIsNeverBuilt) {
   description.air = {room("hall", 2), room("sky", 100000)};
   description.air[1].where = "sky.toml:4";
   EXPECT_TRUE(refusal_of_case(description).starts_with("sky.toml:4: air \"sky\" has 2.7e+11 spheres"));
-  EXPECT_GT(Swarm::bytes_needed(Comm(MPI_COMM_WORLD), description), 2.7e13);
+  EXPECT_GT(body_bytes(Comm(MPI_COMM_WORLD), description), 2.7e13);
   description.air[1].cells = {2000000000, 2000000000};
   EXPECT_TRUE(refusal_of_case(description).starts_with("sky.toml:4: air \"sky\""));
   description.air = {room("hall", 2), room("hall", 1)};

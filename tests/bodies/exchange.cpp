@@ -5,13 +5,23 @@
 namespace voxheat {
 namespace {
 
+std::array<double, 2> temperature_range(const Comm& comm, const Swarm& swarm) {
+  double low = INFINITY;
+  double high = 0;
+  swarm.visit([&](const BodyView& body) {
+    low = std::min(low, body.temperature);
+    high = std::max(high, body.temperature);
+  });
+  return {comm.min(low), comm.max(high)};
+}
+
 TEST(Exchange, UsesTheTemperaturesFromBeforeTheStep) {
   const Comm comm(MPI_COMM_WORLD);
   Swarm swarm(comm, case_of({ball("a", {0, 0, 0}, 0.6, 400, 10), ball("b", {1, 0, 0}, 0.6, 300, 20),
                              ball("c", {2, 0, 0}, 0.6, 250, 5)},
                             3, 1));
   EXPECT_FALSE(swarm.exchange(0, 1));
-  EXPECT_TRUE(std::ranges::equal(swarm.individual_temperatures(), std::array{390.0, 302.5, 260.0}));
+  EXPECT_EQ(temperatures_of(swarm, {"a", "b", "c"}), (std::vector{390.0, 302.5, 260.0}));
 }
 
 TEST(Exchange, TheCapLevelsALongStepAndIsReportedOnce) {
@@ -20,7 +30,7 @@ TEST(Exchange, TheCapLevelsALongStepAndIsReportedOnce) {
                              ball("west", {-1, 0, 0}, 0.6, 300), ball("north", {0, 1, 0}, 0.6, 300)},
                             4, 1));
   EXPECT_TRUE(swarm.exchange(0, 100));
-  for (const double kelvin : swarm.individual_temperatures()) EXPECT_DOUBLE_EQ(kelvin, 325);
+  for (const double kelvin : temperatures_of(swarm, {"hub", "east", "west", "north"})) EXPECT_DOUBLE_EQ(kelvin, 325);
   swarm.set_temperature("hub", 500);
   EXPECT_FALSE(swarm.exchange(100, 200));
 }
@@ -54,9 +64,9 @@ TEST(Exchange, ConservesEnergyAndStaysInRangeAtAnyStepLength) {
     Swarm swarm(comm, case_of(bodies, 0));
     const std::uint64_t digest = swarm.digest();
     for (int step = 0; step < 10; ++step) {
-      const auto before = swarm.temperature_range();
+      const auto before = temperature_range(comm, swarm);
       run(swarm, step, step + 1, dt);
-      const auto after = swarm.temperature_range();
+      const auto after = temperature_range(comm, swarm);
       EXPECT_GE(after[0], before[0]);
       EXPECT_LE(after[1], before[1]);
     }

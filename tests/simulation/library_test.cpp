@@ -125,6 +125,37 @@ TEST(Library, ABodyAtTheTemperatureOfItsSurroundingsWakesNothing) {
   EXPECT_GT(run(description).sections.awake_peak, 0);
 }
 
+TEST(Library, ABodyThatComesBackIsReadAgain) {
+  Case description;
+  description.time = {1, 1};
+  description.bodies = {{"player", {{}, {}, 1}, 310}, {"lamp", {{9, 0, 0}, {9, 0, 0}, 1}, 400}};
+  Simulation simulation(description, MPI_COMM_WORLD);
+  simulation.remove_body("player");
+  EXPECT_THAT(simulation.readings().bodies, ElementsAre(testing::IsNan(), 400));
+  simulation.add_body(description.bodies[0]);
+  EXPECT_THAT(simulation.readings().bodies, ElementsAre(310, 400));
+}
+
+/// An image of zeros on a disk that may fail.
+struct FrailImage final : ImageSource {
+  [[nodiscard]] Voxel size() const override { return {16, 16, 16}; }
+  void read(const VoxelBox& /*box*/, std::span<std::int64_t> values) const override {
+    if (lost) throw InputError("the image is gone");
+    std::ranges::fill(values, 0);
+  }
+  bool lost = false;
+};
+
+TEST(Library, AnImageLostUnderABodyStopsEveryRank) {
+  const auto image = std::make_shared<FrailImage>();
+  Case description = block_world({16, 16, 16});
+  description.regions = {{.form = Image{image, {{0, 0, "stone"}}}}};
+  description.bodies = {{"walker", {{8, 8, 8}, {8, 8, 8}, 1}, 300}};
+  Simulation simulation(description, MPI_COMM_WORLD);
+  image->lost = true;
+  EXPECT_EQ(error_of<InputError>([&] { simulation.step(); }), "the image is gone");
+}
+
 TEST(Library, ADepositMovesTheBoundaryAndBooksItsHeat) {
   Case description = block_world({40, 8, 8});
   description.materials[0].melting = Melting{1e6, 350, 360};
@@ -187,6 +218,21 @@ TEST(Library, BadValuesAreRefusedAndChangeNothing) {
   EXPECT_THAT(error_of<InputError>([&] { run(description); }), HasSubstr("case.toml:7: probe \"lost\""));
   description.materials[0].conductivity = -1.0;
   EXPECT_THAT(error_of<InputError>([&] { run(description); }), HasSubstr("material \"stone\": conductivity is -1"));
+}
+
+TEST(Library, PowersAndTimesThatAreNotNumbersAreRefused) {
+  const auto refusal = [](const std::vector<Source>& sources, const std::vector<Boundary>& boundaries) {
+    Case description = block_world({4, 4, 4});
+    description.sources = sources;
+    description.boundaries = boundaries;
+    return error_of<InputError>([&] { (void)survey(description, MPI_COMM_WORLD); });
+  };
+  const Box all{{0, 0, 0}, {4, 4, 4}};
+  EXPECT_THAT(refusal({{"coil", Heater{all, NAN}}}, {}), HasSubstr("source \"coil\": power is nan"));
+  EXPECT_THAT(refusal({{"ember", Block{.power = INFINITY}}}, {}), HasSubstr("source \"ember\": power is inf"));
+  EXPECT_THAT(refusal({{"coil", Heater{all, 1}, NAN}}, {}), HasSubstr("on is nan"));
+  EXPECT_THAT(refusal({{"coil", Heater{all, 1}, 0, NAN}}, {}), HasSubstr("off is nan"));
+  EXPECT_THAT(refusal({}, {{.name = "sun", .flux = NAN}}), HasSubstr("boundary \"sun\": flux is nan"));
 }
 
 TEST(Library, WarningsLookBeyondTheWorldsSidesAndItsStart) {

@@ -82,6 +82,18 @@ TEST(Steady, BothMatricesAgreeOnRandomWorlds) {
   }
 }
 
+TEST(Steady, AStartWhereATableIsZeroGetsAWarning) {
+  Case description = between_plates({40, 3, 3});
+  description.world->fill = "stone";
+  description.materials[0].conductivity = Table({{200, 0}, {290, 1}});
+  EXPECT_THAT(run(description).warnings, testing::IsEmpty());
+
+  description.regions = {warmed(Box{{20, 0, 0}, {21, 3, 3}}, 100)};
+  const Summary stuck = run(description);
+  EXPECT_EQ(stuck.temperature_min, 100);
+  EXPECT_THAT(stuck.warnings, testing::Contains(testing::HasSubstr("\"stone\" starts where its conductivity is 0")));
+}
+
 TEST(Steady, TheFluxFieldIsTheFlowOverTheArea) {
   Case description = between_plates({40, 3, 3});
   description.world->fill = "stone";

@@ -1,13 +1,12 @@
-#include "bodies/census.hpp"
+#include "bodies/intake.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <tuple>
 
 #include "bodies/lattice.hpp"
-#include "bodies/swarm.hpp"
 #include "parallel/memory.hpp"
 
 namespace voxheat {
@@ -58,7 +57,7 @@ void refuse_repeated_names(const Parcels& parcels) {
 }
 
 void add_air(const Comm& comm, const Case& description, Population& population) {
-  const std::vector<std::string> names = lattice_names(description);
+  const std::vector<std::string> names = lattice_names(description.air);
   std::vector<Lattice> lattices;
   std::size_t share = 0;
   for (const Air& air : description.air) {
@@ -86,6 +85,18 @@ double air_bytes(const Case& description) {
   return spheres * bytes_per_body;
 }
 
+void require_room_for_air(const Case& description, int ranks, double bytes_per_rank) {
+  // A rank numbers its bodies in 32 bits, and its share may be well over the mean.
+  const double room = std::min(bytes_per_rank, 0x1p30 * bytes_per_body);
+  const double needed = air_bytes(description) / ranks;
+  if (description.air.empty() || needed <= room) return;
+  const Air& largest = *std::ranges::max_element(description.air, {}, sphere_count);
+  throw InputError(largest.where,
+                   fmt::format("air \"{}\" has {:.3g} spheres, and the air needs {:.3g} GB on each rank where there is "
+                               "room for {:.3g}; give fewer cells, molecules or layers, or use more nodes",
+                               largest.name, sphere_count(largest), needed / 1e9, room / 1e9));
+}
+
 }  // namespace
 
 void populate(const Comm& comm, const Case& description, Population& population, Roster& roster) {
@@ -95,7 +106,7 @@ void populate(const Comm& comm, const Case& description, Population& population,
     if (!(description.rod_constant >= 0) || !std::isfinite(description.rod_constant)) {
       throw InputError(fmt::format("exchange.rod_constant is {}; give 0 or more W/K", description.rod_constant));
     }
-    Swarm::require_room(description, comm.size(), memory);
+    require_room_for_air(description, comm.size(), memory);
     for (std::size_t number = 0; number < description.bodies.size(); ++number) {
       BodyRecord record = roster.enroll(description.bodies[number], description.rod_constant, 0);
       if (static_cast<int>(number % comm.size()) != comm.rank()) continue;
@@ -114,23 +125,12 @@ void populate(const Comm& comm, const Case& description, Population& population,
   comm.together([&] { refuse_repeated_names(claims); });
 }
 
-std::size_t lattice_number(std::span<const std::string> names, const std::string& name) {
-  return std::ranges::count_if(names, [&](const std::string& other) { return other < name; });
-}
-
-std::vector<std::string> lattice_names(const Case& description) {
-  std::vector<std::string> names;
-  names.reserve(description.air.size());
-  for (const Air& air : description.air) names.push_back(air.name);
-  return names;
-}
-
 // A growing array is held twice while it is copied.
 std::size_t most_pairs(const Comm& comm, const Case& description) {
   return static_cast<std::size_t>(std::min(usable_memory(comm, description.memory_limit), 0x1p60) / (3 * sizeof(Pair)));
 }
 
-double Swarm::bytes_needed(const Comm& comm, const Case& description) {
+double body_bytes(const Comm& comm, const Case& description) {
   double everywhere = 0;
   ExactSum listed;
   comm.together([&] {
@@ -141,18 +141,6 @@ double Swarm::bytes_needed(const Comm& comm, const Case& description) {
     }
   });
   return everywhere + comm.sum(listed);
-}
-
-void Swarm::require_room(const Case& description, int ranks, double bytes_per_rank) {
-  // A rank numbers its bodies in 32 bits, and its share may be well over the mean.
-  const double room = std::min(bytes_per_rank, 0x1p30 * bytes_per_body);
-  const double needed = air_bytes(description) / ranks;
-  if (description.air.empty() || needed <= room) return;
-  const Air& largest = *std::ranges::max_element(description.air, {}, sphere_count);
-  throw InputError(largest.where,
-                   fmt::format("air \"{}\" has {:.3g} spheres, and the air needs {:.3g} GB on each rank where there is "
-                               "room for {:.3g}; give fewer cells, molecules or layers, or use more nodes",
-                               largest.name, sphere_count(largest), needed / 1e9, room / 1e9));
 }
 
 }  // namespace voxheat
