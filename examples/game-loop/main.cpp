@@ -3,19 +3,16 @@
 #include <voxheat/simulation.hpp>
 
 // A dynamic source owns one voxel. This one burns 2 MW until its fuel is gone, and cools as it heats its neighbors.
-class Campfire : public voxheat::DynamicSource {
- public:
+struct Campfire : voxheat::DynamicSource {
+  double kelvin = 900;
+  double fuel = 3e7;  // J
   std::optional<voxheat::VoxelState> write(double /*time*/, double dt) override {
-    if (fuel_ <= 0) return std::nullopt;
-    fuel_ -= 2e6 * dt;
-    return voxheat::VoxelState{.at = {32.5, 32.5, 16.5}, .temperature = kelvin_, .joules = 2e6 * dt};
+    if (fuel <= 0) return std::nullopt;
+    fuel -= 2e6 * dt;
+    return voxheat::VoxelState{.at = {32.5, 32.5, 16.5}, .temperature = kelvin, .joules = 2e6 * dt};
   }
-  void add_temperature(double kelvin) override { kelvin_ += kelvin; }
-  [[nodiscard]] double temperature() const override { return kelvin_; }
-
- private:
-  double kelvin_ = 900;
-  double fuel_ = 3e7;  // J
+  void add_temperature(double change) override { kelvin += change; }
+  [[nodiscard]] double temperature() const override { return kelvin; }
 };
 
 void play(bool speaks) {
@@ -30,18 +27,15 @@ void play(bool speaks) {
 
   Simulation world(game, MPI_COMM_WORLD);
   world.add_source("campfire", std::make_shared<Campfire>());
-  world.add_body({.name = "player",
-                  .shape = {.from = {32.5, 21.6, 16.4}, .to = {32.5, 21.6, 17.5}, .radius = 0.6},
-                  .temperature = 290,
-                  .velocity = {0, 1, 0},
-                  .world_conductance = 500});
+  const Capsule shape{.from = {32.5, 21.6, 16.4}, .to = {32.5, 21.6, 17.5}, .radius = 0.6};
+  world.add_body({.name = "you", .shape = shape, .temperature = 290, .velocity = {0, 1, 0}, .world_conductance = 500});
 
   while (!world.finished()) {
     if (world.steps() == 100) world.edit({.form = Box{{33, 32, 16}, {37, 33, 17}}, .fill = "copper"});
     const long long awake = world.step().awake;
     if (world.steps() % 20 != 0) continue;
     // Every rank makes these calls, although only one prints.
-    const double player = world.body_temperature("player");
+    const double player = world.body_temperature("you");
     const double block = world.temperature_at({35.5, 32.5, 16.5});
     if (speaks) std::printf("%2.0f s: player %.2f K, block %.2f K, %lld awake\n", world.time(), player, block, awake);
   }
