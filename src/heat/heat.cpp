@@ -84,9 +84,10 @@ void Heat::write_sources(const Tick& tick) {
   powered_sources_.write(tick);
 }
 
-void Heat::solve(const Tick& tick) {
-  transient_.advance(tick);
+int Heat::solve(const Tick& tick) {
+  const int parts = transient_.advance(tick);
   count_step();
+  return parts;
 }
 
 void Heat::finish(const Tick& tick) {

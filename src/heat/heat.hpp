@@ -33,8 +33,8 @@ class Heat {
   /// Wakes what the sources touch, and what its debt would disturb. Sections may migrate up to here.
   void wake(const Tick& tick);
   void write_sources(const Tick& tick);
-  /// Throws RunError.
-  void solve(const Tick& tick);
+  /// Returns the number of parts that the nonlinear iteration needed the step cut into. Throws RunError.
+  int solve(const Tick& tick);
   /// Sources receive their heat, the ledger is updated, and sections fall asleep.
   void finish(const Tick& tick);
 

@@ -113,6 +113,13 @@ void blend(const Tangents& tangents, const Run& values, double* out) {
   for (int spot = 0; spot < run; ++spot) out[spot] = tangents.mine[spot] != 0 ? values[spot] : out[spot];
 }
 
+/// Into a melt, a step in temperature would jump over the latent heat. Out of one, a step in enthalpy would overshoot
+/// by thousands of kelvins, and Newton's method would cycle. The shorter step does neither.
+double cautious_warming(const Enthalpy& enthalpy, double temperature, double capacity, double step) {
+  const double same_heat = enthalpy.warming(temperature, capacity * step);
+  return std::abs(same_heat) < std::abs(step) ? same_heat : step;
+}
+
 }  // namespace
 
 bool has_nonlinear_heat(const Physics& physics, const SectionRecord& record) {
@@ -162,12 +169,11 @@ VOXHEAT_WIDE bool leave_tangent(const Physics& physics, const SectionRecord& rec
                    }
                  }
                  bent = bent || curved;
-                 tangents.for_each_leaver([&](int spot) { return warming[spot]; },
-                                          [&](int spot) {
-                                            warming[spot] = enthalpy.warming(tangents.at[spot],
-                                                                             tangents.capacity[spot] * step[spot]);
-                                            bent = true;
-                                          });
+                 const auto cross_corners = [&](int spot) {
+                   warming[spot] = cautious_warming(enthalpy, tangents.at[spot], tangents.capacity[spot], step[spot]);
+                   bent = true;
+                 };
+                 tangents.for_each_leaver([&](int spot) { return warming[spot]; }, cross_corners);
                  for (int spot = 0; spot < run; ++spot)
                    change[first + spot] += tangents.mine[spot] * (warming[spot] - step[spot]);
                });

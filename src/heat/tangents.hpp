@@ -14,8 +14,8 @@ void write_tangent_capacity(const Physics& physics, const SectionRecord& record,
 /// Subtracts `factor` times what the tangent misses of the gain in enthalpy up to the iterate.
 void subtract_tangent_error(const Physics& physics, const SectionRecord& record, double factor, Values rhs);
 
-/// Newton's update, made in enthalpy: `change` becomes the one that holds the heat that it has on the tangent.
-/// Returns whether any voxel's tangent will differ there.
+/// Newton's update, made in enthalpy: `change` becomes the one that holds the heat that it has on the tangent, unless
+/// that lies farther past a corner. Returns whether any voxel's tangent will differ there.
 bool leave_tangent(const Physics& physics, const SectionRecord& record, Values change);
 
 /// The largest gain of heat that `change` makes, in kelvins of sensible capacity.

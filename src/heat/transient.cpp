@@ -9,7 +9,9 @@
 namespace voxheat {
 namespace {
 
-constexpr int most_newton_steps = 50;
+// A sharp front moves only a few voxels in each pass, so a long step may need many.
+constexpr int most_newton_passes = 100;
+constexpr int rough_passes = 6;
 constexpr int most_halvings = 8;
 
 }  // namespace
@@ -29,8 +31,8 @@ void Transient::wake_alarmed(const Tick& tick, bool may_move) {
   domain_.awake.wake(gather_keys(domain_.comm, keys_), tick.start, may_move);
 }
 
-void Transient::advance(const Tick& tick, int halvings) {
-  if (domain_.awake.count() == 0) return;
+int Transient::advance(const Tick& tick, int halvings) {
+  if (domain_.awake.count() == 0) return 1;
   borders_.share_temperatures();
   equations_.begin(1 / tick.dt);
   bool solved = solve();
@@ -39,7 +41,7 @@ void Transient::advance(const Tick& tick, int halvings) {
     for (SectionRecord* record : domain_.awake.records()) commit_step(domain_, *record, tick);
     borders_.pay_flows(tick);
     last_dt_ = tick.dt;
-    return;
+    return 1;
   }
   if (halvings == most_halvings) {
     throw RunError(
@@ -49,16 +51,17 @@ void Transient::advance(const Tick& tick, int halvings) {
   }
   equations_.clear_solution();
   const double middle = tick.start + tick.dt / 2;
-  advance({tick.start, middle, tick.dt / 2, tick.slack}, halvings + 1);
-  advance({middle, tick.end, tick.dt / 2, tick.slack}, halvings + 1);
+  const int parts = advance({tick.start, middle, tick.dt / 2, tick.slack}, halvings + 1);
+  return parts + advance({middle, tick.end, tick.dt / 2, tick.slack}, halvings + 1);
 }
 
 // Newton's method, which for linear rows is one solve. It ends when the rows, linearized about the answer, accept it
-// as it is. Each solve goes only as far as the last tangent proved right (Eisenstat and Walker).
+// as it is. The first solves go only as far as the last tangent proved right (Eisenstat and Walker). That is enough for
+// most steps. The others get exact solves, since in a narrow melting range a small error is much heat.
 bool Transient::solve() {
   double reduction = 0.02;
   SolveReport last;
-  for (int pass = 0; pass < most_newton_steps; ++pass) {
+  for (int pass = 0; pass < most_newton_passes; ++pass) {
     const Norms norms = equations_.assemble();
     if (norms.only_rounding) {
       equations_.clear_solution();
@@ -66,7 +69,7 @@ bool Transient::solve() {
       return true;
     }
     const double norm = std::max(tolerance_ * norms.at_rest, norms.precision);
-    const SolveReport report = equations_.solve({norm, norms.nonlinear ? reduction : 0});
+    const SolveReport report = equations_.solve({norm, norms.nonlinear && pass < rough_passes ? reduction : 0});
     if (!norms.nonlinear || report.iterations == 0) return true;
     equations_.relinearize();
     if (pass > 0)

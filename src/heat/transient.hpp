@@ -14,8 +14,8 @@ class Transient {
   /// Wakes the sleepers whose debts would pass the threshold in this step.
   void wake_alarmed(const Tick& tick, bool may_move);
   /// Solves until no more sections wake, and commits. A step that the nonlinear iteration cannot take is halved.
-  /// Throws RunError.
-  void advance(const Tick& tick, int halvings = 0);
+  /// Returns the number of parts that it took. Throws RunError.
+  int advance(const Tick& tick, int halvings = 0);
   /// Ends the step: drops its terms, and lets the sections sleep in which too little happens.
   void choose_sleepers(const Tick& tick);
 

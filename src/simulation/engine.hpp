@@ -40,6 +40,8 @@ struct Engine {
  private:
   void step_world(const Tick& tick);
   void exchange_among_bodies(const Tick& tick);
+  [[nodiscard]] bool has_warned(std::string_view opening) const;
+  void notice_halving(const Tick& tick, int parts);
   void notice_misses();
 };
 

@@ -36,7 +36,7 @@ void Engine::step_world(const Tick& tick) {
   heat->write_sources(tick);
   contacts->write(tick);
 
-  heat->solve(tick);
+  if (const int parts = heat->solve(tick); parts > 1) notice_halving(tick, parts);
   report.awake = heat->domain.awake.count();
 
   contacts->receive();
@@ -51,6 +51,19 @@ void Engine::exchange_among_bodies(const Tick& tick) {
                   tick.start));
 }
 
+bool Engine::has_warned(std::string_view opening) const {
+  return std::ranges::any_of(warnings, [&](const std::string& warning) { return warning.starts_with(opening); });
+}
+
+void Engine::notice_halving(const Tick& tick, int parts) {
+  constexpr std::string_view opening = "the nonlinear iteration did not settle in a whole step";
+  if (has_warned(opening)) return;
+  report.notices.push_back(
+      fmt::format("{}, first at {:.9g} s, so it took {} shorter ones; a shorter time.step or a "
+                  "wider melting range would be quicker",
+                  opening, tick.start, parts));
+}
+
 /// The warning before the run rests on samples of the path, and may have fallen just short.
 void Engine::notice_misses() {
   for (const SourceSummary& account : heat->source_accounts()) {
@@ -60,8 +73,7 @@ void Engine::notice_misses() {
         !(missed > tolerated_miss))
       continue;
     const std::string opening = miss_warning(*source);
-    if (std::ranges::any_of(warnings, [&](const std::string& warning) { return warning.starts_with(opening); }))
-      continue;
+    if (has_warned(opening)) continue;
     report.notices.push_back(
         fmt::format("{} {:.1f}% of its energy; check the path's height, and sigma", opening, 100 * missed));
   }
