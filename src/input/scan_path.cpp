@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "geometry/vector.hpp"
+#include "input/path_columns.hpp"
 #include "input/table.hpp"
 #include "input/words.hpp"
 #include "voxheat/errors.hpp"
@@ -13,33 +14,37 @@
 namespace voxheat {
 namespace {
 
-/// Both kinds of row have the point and the power in columns 1 to 4.
+/// What both kinds of row have.
 struct Stop {
   Point at{};
   double power = 0;
 };
 
-Stop read_stop(TableReader& table, std::size_t width, std::string_view layout) {
+Stop read_stop(TableReader& table, const PathColumns& columns) {
+  using enum PathColumns::Role;
   const Cells& cells = table.cells();
   const auto fail_width = [&] {
-    table.fail(fmt::format("the row has {} {}; give {} numbers ({}), or check the path's format", cells.size(),
-                           cells.size() == 1 ? "cell" : "cells", width, layout));
+    table.fail(fmt::format("the row has {} {}; give {} ({}), name each column in a header, or check the path's format",
+                           cells.size(), cells.size() == 1 ? "cell" : "cells", columns.width, columns.layout));
   };
-  if (cells.size() < width) fail_width();
-  const Stop stop{{table.number(1, "x"), table.number(2, "y"), table.number(3, "z")}, table.number(4, "the power")};
-  // More columns are not passed over: in 3DThesis they change the beam, and elsewhere they mean another format.
-  if (cells.size() > width && !cells[width].starts_with('#')) fail_width();
+  if (cells.size() < columns.least) fail_width();
+  const Stop stop{
+      {table.number(columns.of[x], "x"), table.number(columns.of[y], "y"), table.number(columns.of[z], "z")},
+      table.number(columns.of[power], "the power")};
+  // Columns without a name are not passed over: in 3DThesis they change the beam, and elsewhere they mean another
+  // format.
+  if (cells.size() > columns.width && !cells[columns.width].starts_with('#')) fail_width();
   if (stop.power < 0) table.fail(fmt::format("the power is {}; give 0 or more", stop.power));
   return stop;
 }
 
-std::vector<PathSegment> read_events(TableReader& table, double watts) {
+std::vector<PathSegment> read_events(TableReader& table, const PathColumns& columns, double watts) {
   std::vector<PathSegment> segments;
   std::optional<double> then;
   Stop last;
   while (table.next()) {
-    const Stop stop = read_stop(table, 5, "time, x, y, z, power");
-    const double now = table.number(0, "the time");
+    const Stop stop = read_stop(table, columns);
+    const double now = table.number(columns.of[PathColumns::mode_or_time], "the time");
     if (then && now < *then) table.fail(fmt::format("the time falls from {} to {}; sort the rows", *then, now));
     if (then && now > *then) segments.push_back({*then, now, last.at, stop.at, watts * last.power});
     then = now;
@@ -49,19 +54,21 @@ std::vector<PathSegment> read_events(TableReader& table, double watts) {
 }
 
 /// The segment of the table's present row, for a beam that has come as far as `last`.
-PathSegment read_segment(TableReader& table, const PathSegment& last, double meters, double watts) {
-  const Stop stop = read_stop(table, 6, "mode, x, y, z, power, parameter");
+PathSegment read_segment(TableReader& table, const PathColumns& columns, const PathSegment& last, double meters,
+                         double watts) {
+  const Stop stop = read_stop(table, columns);
   const Point to = meters * stop.at;
-  const double mode = table.number(0, "the mode");
+  const double mode = table.number(columns.of[PathColumns::mode_or_time], "the mode");
   if (mode != 0 && mode != 1) {
-    table.fail(fmt::format("the mode is {}; give 0 for a line or 1 for a spot, in the first column", mode));
+    table.fail(
+        fmt::format("the mode is {}; give 0 for a line or 1 for a spot, or check the order of the columns", mode));
   }
   if (mode == 1) {
-    const double dwell = table.number(5, "the dwell time");
+    const double dwell = table.number(columns.of[PathColumns::parameter], "the dwell time");
     if (dwell < 0) table.fail(fmt::format("the dwell time is {}; give 0 or more seconds", dwell));
     return {last.end, last.end + dwell, to, to, watts * stop.power};
   }
-  const double speed = table.number(5, "the speed");
+  const double speed = table.number(columns.of[PathColumns::parameter], "the speed");
   if (speed < limits::smallest_positive) {
     table.fail(fmt::format("the speed is {}; give a positive number of m/s, or mode 1 to stay in place", speed));
   }
@@ -93,15 +100,16 @@ std::optional<std::size_t> stated_rows(const TableReader& table, std::span<const
   return std::nullopt;
 }
 
-std::vector<PathSegment> read_segments(TableReader& table, std::optional<std::size_t> stated, double meters,
-                                       double watts, std::vector<std::string>& warnings) {
+std::vector<PathSegment> read_segments(TableReader& table, const PathColumns& columns,
+                                       std::optional<std::size_t> stated, double meters, double watts,
+                                       std::vector<std::string>& warnings) {
   const auto at_end_mark = [&] { return stated && table.cells()[0] == "SCAN_PATH_END"; };
   std::vector<PathSegment> segments;
   PathSegment last;
   std::size_t rows = 0;
   bool more = table.next();
   for (; more && rows != stated && !at_end_mark(); more = table.next(), ++rows) {
-    last = read_segment(table, last, meters, watts);
+    last = read_segment(table, columns, last, meters, watts);
     if (last.end > last.start) segments.push_back(last);
     if (rows == 0 && last.from != last.to) {
       warnings.push_back(table.where() +
@@ -128,16 +136,18 @@ std::vector<PathSegment> read_segments(TableReader& table, std::optional<std::si
 
 std::vector<PathSegment> read_scan_path(const std::filesystem::path& path, PathFormat format, double watts,
                                         std::vector<std::string>& warnings) {
+  const bool events = format == PathFormat::events;
   TableReader table(path);
-  const std::vector<TableReader::Line> header = table.start_at_numbers(format == PathFormat::events ? "time" : "mode");
+  const std::vector<TableReader::Line> header = table.start_at_numbers(events ? "time" : "mode");
   const std::string first_row = table.where();
   const auto stated = stated_rows(table, header, format);
   const bool millimeters = format == PathFormat::thesis;
   if (!millimeters && !header.empty() && header.back().text.find("(mm)") != std::string::npos) {
     warnings.push_back(table.where(header.back().number) + ": the header says mm, but this format is read in meters");
   }
-  auto segments = format == PathFormat::events ? read_events(table, watts)
-                                               : read_segments(table, stated, millimeters ? 1e-3 : 1, watts, warnings);
+  const PathColumns columns = find_path_columns(table, header, events, warnings);
+  auto segments = events ? read_events(table, columns, watts)
+                         : read_segments(table, columns, stated, millimeters ? 1e-3 : 1, watts, warnings);
   if (segments.empty()) throw InputError(first_row, "the path takes no time; add a row that moves or dwells");
   if (std::ranges::none_of(segments, [](const PathSegment& segment) { return segment.power > 0; })) {
     warnings.push_back(first_row + ": the path has no power in any row");

@@ -136,6 +136,7 @@ void TableReader::start_at_header(std::span<const std::string_view> required) {
   line_ = ahead_[*header].number;
   cells_.split(uncommented(ahead_[*header].text), separator_);
   names_.assign(cells_.all().begin(), cells_.all().end());
+  keeps_empty_cells_ = true;
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(*header) + 1);
 }
 
@@ -163,6 +164,32 @@ std::vector<TableReader::Line> TableReader::start_at_numbers(std::string_view fi
     above.push_back(line);
   }
   fail("no row of numbers was found up to here; check that this is the right file");
+}
+
+std::optional<TableReader::Header> TableReader::as_header(const Line& line) const {
+  const std::string_view text = uncommented(line.text);
+  const std::string_view first_row = ahead_.front().text;
+  // Single tabs let names and cells hold spaces.
+  const auto tabs = std::ranges::count(text, '\t');
+  const bool tabbed = separator_ == ' ' && tabs > 0 && tabs == std::ranges::count(first_row, '\t') &&
+                      text.find("\t\t") == std::string_view::npos;
+  Header header{.separator = tabbed ? '\t' : separator_};
+  Cells cells;
+  if (!cells.split(text, header.separator)) return std::nullopt;
+  for (const std::string_view cell : cells.all()) {
+    const bool is_unit = header.separator == ' ' && (cell.starts_with('(') || cell.starts_with('['));
+    if (!is_unit) header.names.emplace_back(cell);
+  }
+  if (header.separator != ' ') return header;
+  // More names than numbers mean that some name has spaces, and there is no telling which.
+  cells.split(first_row.substr(0, first_row.find('#')), ' ');
+  return header.names.size() <= cells.size() ? std::optional(header) : std::nullopt;
+}
+
+void TableReader::follow(const Header& header, std::span<const Line> below) {
+  separator_ = header.separator;
+  keeps_empty_cells_ = true;
+  ahead_.insert(ahead_.begin(), below.begin(), below.end());
 }
 
 std::optional<std::size_t> TableReader::column(std::string_view name) const {
@@ -207,7 +234,7 @@ bool TableReader::next_cells() {
 
 bool TableReader::next() {
   while (next_cells()) {
-    if (names_.empty()) cells_.drop_empty();
+    if (!keeps_empty_cells_) cells_.drop_empty();
     if (cells_.size() == 0) continue;
     // Between spaces an empty cell leaves no trace, so a short row cannot be matched to the header.
     if (!names_.empty() && (cells_.size() > names_.size() || (separator_ == ' ' && cells_.size() < names_.size()))) {

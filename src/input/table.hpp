@@ -42,6 +42,11 @@ class TableReader {
     std::string text;
   };
 
+  struct Header {
+    std::vector<std::string> names;
+    char separator = ' ';
+  };
+
   explicit TableReader(const std::filesystem::path& path);
 
   /// For columns that go by name: moves past the header, which has all of `required` in some letter case.
@@ -50,6 +55,12 @@ class TableReader {
   /// then count for nothing, so that columns may be lined up with several tabs. A header, if there is one, starts with
   /// `first_name`.
   std::vector<Line> start_at_numbers(std::string_view first_name);
+
+  /// After `start_at_numbers`: one of the lines above, split like the first row. Nothing if it cannot be that row's
+  /// header.
+  [[nodiscard]] std::optional<Header> as_header(const Line& line) const;
+  /// Makes the rows line up with such a header: empty cells count again, and the lines `below` it are rows too.
+  void follow(const Header& header, std::span<const Line> below);
 
   /// The header's names, as written.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -79,6 +90,7 @@ class TableReader {
   std::string held_;
   std::size_t line_ = 0;
   char separator_ = ',';
+  bool keeps_empty_cells_ = false;
   std::vector<std::string> names_;
   Cells cells_;
   Line first_point_, first_comma_;  ///< Numbers that show which decimal mark the file uses.

@@ -43,6 +43,25 @@ TEST_F(ScanPath, LinesTakeLengthOverSpeedAndSpotsTheirDwell) {
   }
 }
 
+TEST_F(ScanPath, AHeaderMayOrderTheColumnsAndAddOthers) {
+  const Rows expected{{0, 2, 1, 4, 195}};
+  for (const char* text : {"X Y Z Mode Parameter Power\n1 0 0 1 0 0\n4 4 0 0 2.5 195\n",
+                           "# Power (W) Speed (m/s) z y x mode\n0 0 0 0 1 1\n195 2.5 0 4 4 0 # first track\n",
+                           "Build 7\n,mode,x,y,z,power,param\n0,1,1,0,0,0,0\n1,0,4,4,0,195,2.5\n",
+                           "Mode X Y Z Power Time or speed\n1 1 0 0 0 0\n0 4 4 0 195 2.5\n"}) {
+    EXPECT_EQ(read(text, PathFormat::additivefoam), expected) << text;
+    EXPECT_TRUE(warnings.empty());
+  }
+  const std::string wide =
+      "my note;mode;time;x;y;z;power;parameter;id\n;1;0;1;0;0;0;0;\nfirst track;0;9;4;4;0;195;2,5;7\n";
+  for (const std::string& text : {wide, replaced(wide, ";", "\t")}) {
+    EXPECT_EQ(read(text, PathFormat::additivefoam), expected) << text;
+    EXPECT_TRUE(warned("p.txt:1: columns not used: my note, time, id"));
+  }
+  EXPECT_EQ(read("x, y, z, power, t\n0, 0, 0, 1, 1\n3, 0, 0, 0, 2\n", PathFormat::events, 10),
+            (Rows{{1, 2, 0, 3, 10}}));
+}
+
 TEST_F(ScanPath, ThesisHasMillimetersButSpeedsInMetersASecond) {
   const std::string text = "Mode X(mm) Y(mm) Z(mm) Pmod Time\n1 0 0 0 0 0\n0 500 0 0 0.5 2\n";
   EXPECT_EQ(read(text, PathFormat::thesis, 200), (Rows{{0, 0.25, 0, 0.5, 100}}));
@@ -83,6 +102,9 @@ TEST_F(ScanPath, ABrokenPathIsRefusedWithItsLine) {
       {"Mode\n1\n1 0 0 0 1 1\n", additivefoam, ":2: the row has 1 cell"},
       {"Mode\n1 0 0 0 1\n", additivefoam, ":2: the row has 5 cells"},
       {"Mode\n1 0 0 0 1 1 1\n", thesis, ":2: the row has 7 cells"},
+      {"Mode x y z power speed time\n1 0 0 0 1 1 1\n", thesis, ":2: the row has 7 cells"},
+      {"x y z mode power param id\n0 0 0 1 1 1 1\n0 0 1 1 1 1\n", thesis, ":3: the row has 6 cells"},
+      {"x y z mode power param\na b c d 1 1\n0 0 0 1 1 1\n", thesis, ":2: x is \"a\""},
       {"Mode\n1 0 0 0 1 0\n", thesis, ":2: the path takes no time"},
       {"Mode x y z\n", thesis, ":1: no row of numbers"},
       {"Number\n1\nMode\n1 0 0 0 1 1\n", additivefoam, ":2: there is one number"},
