@@ -16,6 +16,8 @@ struct CaseFile {
   /// Every setting that shapes the results, by key, with each input file as a hash of its content. Two cases with
   /// equal fingerprints differ only in their title, their end, and what they write and when.
   std::map<std::string, std::string> fingerprint;
+  /// The settings that only spell out their default, in the same form. The fingerprint leaves them out.
+  std::map<std::string, std::string> defaults;
 };
 
 /// Reads and checks a case file. Each override is "KEY=VALUE", as for `--set`. Not collective. Throws InputError.

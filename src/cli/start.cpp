@@ -14,7 +14,7 @@ namespace {
 class EarlierRun {
  public:
   EarlierRun(const Comm& comm, const RunRequest& request, const CaseFile& file, const OutputFolder& folder)
-      : comm_(comm), request_(request), file_(file), folder_(folder), fingerprint_(fingerprint_json(file.fingerprint)) {
+      : comm_(comm), request_(request), file_(file), folder_(folder) {
     comm_.on_root([&] {
       require_same_case(file_content(folder_.fingerprint()));
       const auto end = finished_time(file_content(folder_.summary()));
@@ -59,7 +59,7 @@ class EarlierRun {
   }
 
   void require_same_case(std::string_view earlier) const {
-    if (const auto change = fingerprint_change(earlier, fingerprint_)) {
+    if (const auto change = fingerprint_change(earlier, file_)) {
       throw InputError(request_.input.file, fmt::format("this is not the case that ran in {}: {}; undo that to "
                                                         "resume, or start again with --overwrite or another -o",
                                                         folder_.path().string(), *change));
@@ -77,7 +77,6 @@ class EarlierRun {
   const RunRequest& request_;
   const CaseFile& file_;
   const OutputFolder& folder_;
-  std::string fingerprint_;
   bool finished_ = false;
 };
 

@@ -1,11 +1,9 @@
 #include "voxheat/case_file.hpp"
 
-#include <fmt/format.h>
-
+#include "input/defaults.hpp"
 #include "input/keys.hpp"
 #include "input/lines.hpp"
 #include "input/parts.hpp"
-#include "input/words.hpp"
 
 namespace voxheat {
 namespace {
@@ -17,19 +15,6 @@ void add_title(Node& root, const std::filesystem::path& file) {
   auto& members = root.as<Node::Table>()->members;
   const std::string name = file.filename().string();
   members.insert(members.begin(), Node{std::string(key), is_utf8(name) ? name : "untitled"});
-}
-
-/// `--set material.stel.conductivity=5` would otherwise add a material and leave steel as it was.
-void check_added_fills(const Value& tables) {
-  const auto members = tables.members(limits::fills);
-  for (const auto& [name, value] : members) {
-    if (!value.comes_from_override() || tables.reading().fills.at(name).used) continue;
-    std::vector<std::string_view> others;
-    for (const auto& member : members) {
-      if (member.first != name) others.emplace_back(member.first);
-    }
-    value.fail(fmt::format("is not used by the case; {}", suggestion(name, others)));
-  }
 }
 
 }  // namespace
@@ -44,13 +29,15 @@ CaseFile read_case(const std::filesystem::path& file, const std::vector<std::str
   reading.result.description.title = top[k.title].text();
   reading.result.description.temperature_unit = top[k.temperature_unit].choice<TemperatureUnit>();
   read_time(top, reading);
+  const Entry world = top[k.world].table(declared().world);
   read_fills(top, reading);
-  read_world(top, reading);
+  if (top[k.world]) read_world(top, world, reading);
   read_sources(top, reading);
+  check_resilience_rate(world, reading);
   read_bodies(top, reading);
   read_settings(top, reading);
-  check_added_fills(top[k.material]);
-  check_added_fills(top[k.boundary]);
+  set_aside_defaults(reading.result);
+  reading.idle_keys.report(reading.result.warnings);
 
   reading.result.text = toml_text(reading.document.root);
   return std::move(reading.result);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "input/document.hpp"
+#include "input/idle_keys.hpp"
 #include "input/key.hpp"
 #include "voxheat/case_file.hpp"
 
@@ -17,13 +18,15 @@ namespace voxheat {
 struct Reading {
   struct Fill {
     bool is_material = false;
-    bool used = false;
+    bool is_resilient = false;
   };
 
   Document document;
   CaseFile result;
   std::map<std::string, Fill, std::less<>> fills;  ///< The materials and boundaries.
-  bool resilient = false;                          ///< Some material has the key `resilience`.
+  bool mentions_resilience = false;                ///< Some material has the key, if only as 0.
+  bool has_resilience = false;                     ///< Some material has it above 0.
+  IdleKeys idle_keys;
   std::map<std::filesystem::path, std::string> hashes;
   std::map<std::filesystem::path, std::shared_ptr<const ImageSource>> images;
 };
@@ -54,7 +57,7 @@ class Value {
   [[nodiscard]] std::int32_t whole() const;
   [[nodiscard]] Point point() const;
   [[nodiscard]] Voxel voxel() const;
-  [[nodiscard]] bool flag_or(bool otherwise) const;
+  [[nodiscard]] bool flag() const;
   [[nodiscard]] std::string text() const;
   /// The place of the word among the key's choices.
   template <class Enum>
@@ -75,7 +78,7 @@ class Value {
   /// A list of tables with the keys of `groups`, and with no name twice. None if it is absent.
   [[nodiscard]] std::vector<Entry> entries(const Groups& groups) const;
 
-  /// Enters the value in the fingerprint, unless it is the default or free to change.
+  /// Enters the value in the fingerprint, or among the defaults, unless it is free to change.
   void record() const;
   /// Enters the order of its entries, on which codes and columns depend.
   void record_order(const std::vector<std::string>& names) const;
@@ -86,10 +89,13 @@ class Value {
   [[noreturn]] void reject(std::string_view remedy) const;
   /// Fails if the value is given: "has no effect " and `why`, which ends in what to do.
   void forbid(std::string_view why) const;
+  /// Like `forbid`, but only warns: for a key that a change elsewhere in the case would bring to life.
+  void warn_if_given(std::string_view why) const;
 
  private:
   [[nodiscard]] std::size_t choice_index() const;
   [[nodiscard]] std::optional<double> written_number() const;
+  [[nodiscard]] bool spells_fallback() const;
   void record(std::string text) const;
 
   Reading* reading_;

@@ -22,7 +22,14 @@ struct Fallback {
     return fallback;
   }
 
-  std::optional<double> number;  ///< In SI and kelvin.
+  [[nodiscard]] static Fallback yes_or_no(bool value) {
+    Fallback fallback(value ? "`true`" : "`false`");
+    fallback.flag = value;
+    return fallback;
+  }
+
+  std::optional<double> number;  ///< In SI and kelvin. For a point, each of its parts.
+  std::optional<bool> flag;
   std::optional<std::string_view> text;
   std::string_view words;
 };

@@ -188,7 +188,7 @@ struct BlockKeys : Group {
   Key conductivity{this, "conductivity", "the voxel's", not_negative("W/(m K)"), "Of its voxel, while it is on."};
   Key resilience{this, "resilience", "the voxel's", fraction(), "Of its voxel, while it is on."};
   Key power{this, "power", 0.0, series(any("watts")), "Heat of its own making."};
-  Key reset{this, "reset", "`false`", yes_or_no(),
+  Key reset{this, "reset", Fallback::yes_or_no(Block{}.reset), yes_or_no(),
             "Back to `temperature` before each step. For a truly fixed temperature, paint a boundary."};
 };
 
@@ -285,7 +285,8 @@ struct TimeKeys : Group {
   Key step{this, "step", "required unless steady", positive("seconds"), "The length of a step."};
   Key end{this, "end", "required unless steady", positive("seconds"), "The last step is shortened to land on it.",
           OnResume::free};
-  Key steady{this, "steady", "`false`", yes_or_no(), "Solve for the state that no longer changes."};
+  Key steady{this, "steady", Fallback::yes_or_no(Time{}.steady), yes_or_no(),
+             "Solve for the state that no longer changes."};
 };
 
 struct SleepKeys : Group {
@@ -312,7 +313,8 @@ struct OutputKeys : Group {
       : Group(all, "`[output]`", "") {}
   Key every{this, "every", "start and end", positive("seconds"), "Between field files. The end is always written.",
             OnResume::free};
-  Key fields{this, "fields", "`true`", yes_or_no(), "`false` writes no field files.", OnResume::free};
+  Key fields{this, "fields", Fallback::yes_or_no(OutputSettings{}.fields), yes_or_no(),
+             "`false` writes no field files.", OnResume::free};
   Key arrays{this, "arrays", "the first five",
              as("a list, each {}", one_of({"temperature", "material", "heat_flux", "awake", "rank", "peak_temperature",
                                            "peak_time", "liquid_fraction"})),

@@ -8,10 +8,6 @@
 namespace voxheat {
 namespace {
 
-double usual_temperature(const Case& description) {
-  return description.world ? description.world->temperature : Body{}.temperature;
-}
-
 Capsule read_capsule(const Entry& entry) {
   const auto& k = declared().shape;
   for (const Key* key : {&k.box, &k.cylinder, &k.mesh}) entry[*key].forbid("on a body; give sphere or capsule");
@@ -66,6 +62,10 @@ Air read_air(const Entry& entry, const Case& description) {
 }
 
 }  // namespace
+
+double usual_temperature(const Case& description) {
+  return description.world ? description.world->temperature : Body{}.temperature;
+}
 
 void read_bodies(const Entry& top, Reading& reading) {
   const auto& k = declared();

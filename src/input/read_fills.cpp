@@ -1,6 +1,8 @@
 // Materials and boundaries, which share one set of names.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "input/keys.hpp"
 #include "input/parts.hpp"
 #include "input/words.hpp"
@@ -50,7 +52,7 @@ Material read_material(const std::string& name, const Value& value) {
   const auto& k = declared().material;
   const Entry entry = value.table(k);
   if (!entry[k.resilience]) entry[k.default_temperature].forbid("without resilience; add that, or remove it");
-  value.reading().resilient |= static_cast<bool>(entry[k.resilience]);
+
   Material material{.name = name, .where = entry.where()};
   material.conductivity = read_conductivity(entry[k.conductivity]);
   material.heat_capacity = read_heat_capacity(entry, value.reading().result.description.time.steady);
@@ -58,6 +60,12 @@ Material read_material(const std::string& name, const Value& value) {
   material.temperature = entry[k.temperature].number_if_given();
   material.default_temperature = entry[k.default_temperature].number_if_given();
   material.resilience = entry[k.resilience].number();
+  if (material.resilience == 0) entry[k.default_temperature].warn_if_given(without_resilience);
+
+  Reading& reading = value.reading();
+  reading.fills.at(name).is_resilient = material.resilience > 0;
+  reading.has_resilience |= material.resilience > 0;
+  reading.mentions_resilience |= static_cast<bool>(entry[k.resilience]);
   return material;
 }
 
@@ -83,12 +91,38 @@ Boundary read_boundary(const std::string& name, const Value& value) {
   return boundary;
 }
 
+bool mentions(const Node& node, std::string_view word) {
+  const auto any_does = [&](const std::vector<Node>& nodes) {
+    return std::ranges::any_of(nodes, [&](const Node& inner) { return mentions(inner, word); });
+  };
+  if (const auto* table = node.as<Node::Table>()) return any_does(table->members);
+  if (const auto* list = node.as<Node::List>()) return any_does(*list);
+  const auto* text = node.as<std::string>();
+  return text != nullptr && *text == word;
+}
+
+/// `--set material.stel.conductivity=5` would otherwise add a material and leave steel as it was. This comes before
+/// any complaint about what the new one lacks.
+void check_added_fills(const std::vector<std::pair<std::string, Value>>& members) {
+  for (const auto& [name, value] : members) {
+    if (!value.comes_from_override() || !value.is_table() || mentions(value.reading().document.root, name)) continue;
+    std::vector<std::string_view> others;
+    for (const auto& member : members) {
+      if (member.first != name) others.emplace_back(member.first);
+    }
+    value.fail(fmt::format("is not used by the case; {}",
+                           others.empty() ? "name it as a fill or a side too" : suggestion(name, others)));
+  }
+}
+
 template <class Fill>
 std::vector<Fill> read_named(const Value& tables, Fill (*read)(const std::string&, const Value&)) {
   Reading& reading = tables.reading();
   std::vector<Fill> fills;
   std::vector<std::string> names;
-  for (const auto& [name, value] : tables.members(limits::fills)) {
+  const auto members = tables.members(limits::fills);
+  check_added_fills(members);
+  for (const auto& [name, value] : members) {
     if (name == void_name) value.fail("has the name of the built-in insulator; rename it");
     if (!reading.fills.emplace(name, Reading::Fill{std::is_same_v<Fill, Material>}).second) {
       value.fail("has the name of a material; rename one");
@@ -113,16 +147,13 @@ void read_fills(const Entry& top, Reading& reading) {
 }
 
 std::string read_fill(const Value& value, FillKind kind) {
-  auto& fills = value.reading().fills;
+  const auto& fills = value.reading().fills;
   const auto suits = [&](const Reading::Fill& fill) {
     return kind == FillKind::any || fill.is_material == (kind == FillKind::material);
   };
   std::string name = value.text();
   if (name == void_name && kind != FillKind::material) return name;
-  if (const auto found = fills.find(name); found != fills.end() && suits(found->second)) {
-    found->second.used = true;
-    return name;
-  }
+  if (const auto found = fills.find(name); found != fills.end() && suits(found->second)) return name;
   std::vector<std::string_view> known;
   for (const auto& [other, fill] : fills) {
     if (suits(fill)) known.emplace_back(other);

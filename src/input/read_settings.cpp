@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "input/file.hpp"
 #include "input/keys.hpp"
@@ -17,17 +18,32 @@ void read_solver(const Entry& entry, Case& description) {
   description.memory_limit = entry[k.memory_limit].number_if_given();
 }
 
-std::vector<FieldArray> read_arrays(const Value& value, bool steady) {
+std::vector<FieldArray> read_arrays(const Value& value, const Case& description) {
+  const bool melts = std::ranges::any_of(description.materials, [](const Material& one) { return !!one.melting; });
   std::vector<FieldArray> arrays;
   for (const Value& item : value.items()) {
     const auto array = item.choice<FieldArray>();
     if (std::ranges::count(arrays, array) > 0) item.reject("name each array once");
-    if (steady && (array == FieldArray::peak_temperature || array == FieldArray::peak_time)) {
+    if (description.time.steady && (array == FieldArray::peak_temperature || array == FieldArray::peak_time)) {
       item.reject("a steady run has no peaks in time, so remove it");
+    }
+    if (array == FieldArray::liquid_fraction && !melts) {
+      item.warn_if_given("while no material melts; give one latent_heat, or remove \"liquid_fraction\"");
     }
     arrays.push_back(array);
   }
   return arrays;
+}
+
+/// Catalyst gets the arrays and the extent too. And `--set output.fields=false` is no fault of the file's keys.
+void check_keys_of_fields(const Entry& entry, const Case& description) {
+  const auto& k = declared().output;
+  if (description.output.fields) return;
+  for (const Key* key : {&k.every, &k.arrays, &k.extent}) {
+    if (description.catalyst && key != &k.every) continue;
+    if (entry[k.fields].comes_from_override() && !entry[*key].comes_from_override()) continue;
+    entry[*key].warn_if_given("while output.fields is false; remove one of them");
+  }
 }
 
 void read_output(const Entry& entry, Case& description) {
@@ -38,9 +54,10 @@ void read_output(const Entry& entry, Case& description) {
   }
   OutputSettings& output = description.output;
   output.every = entry[k.every].number_if_given();
-  output.fields = entry[k.fields].flag_or(output.fields);
-  if (entry[k.arrays]) output.arrays = read_arrays(entry[k.arrays], description.time.steady);
+  output.fields = entry[k.fields].flag();
+  if (entry[k.arrays]) output.arrays = read_arrays(entry[k.arrays], description);
   if (entry[k.extent]) output.extent = entry[k.extent].choice<Extent>();
+  check_keys_of_fields(entry, description);
 }
 
 void read_checkpoint(const Entry& entry, Case& description) {
@@ -63,7 +80,7 @@ void read_time(const Entry& top, Reading& reading) {
   const auto& k = declared().time;
   const Entry entry = top[declared().top.time].table(k);
   Time& time = reading.result.description.time;
-  time.steady = entry[k.steady].flag_or(time.steady);
+  time.steady = entry[k.steady].flag();
   if (time.steady) {
     for (const Key* key : {&k.step, &k.end}) entry[*key].forbid("in a steady run; remove it, or steady = true");
     return;
@@ -77,14 +94,20 @@ void read_time(const Entry& top, Reading& reading) {
   }
 }
 
+bool a_step_starts_in(Span span, const Time& time) {
+  constexpr double slack = 1e-9;  // Of a step, as the clock has it.
+  const double first = std::ceil(std::max(span.from, 0.0) / time.step - slack);
+  return first < std::min(span.to, time.end) / time.step - slack;
+}
+
 void read_settings(const Entry& top, Reading& reading) {
   const auto& k = declared();
   Case& description = reading.result.description;
   description.sleep_threshold = top[k.top.sleep].table(k.sleep)[k.sleep.threshold].number_if_given();
   read_solver(top[k.top.solver].table(k.solver), description);
+  if (top[k.top.catalyst]) read_catalyst(top[k.top.catalyst].table(k.catalyst), description);
   read_output(top[k.top.output].table(k.output), description);
   read_checkpoint(top[k.top.checkpoint].table(k.checkpoint), description);
-  if (top[k.top.catalyst]) read_catalyst(top[k.top.catalyst].table(k.catalyst), description);
 }
 
 }  // namespace voxheat

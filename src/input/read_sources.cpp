@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "input/keys.hpp"
 #include "input/parts.hpp"
 #include "input/scan_path.hpp"
@@ -7,27 +9,37 @@ namespace {
 
 enum class Kind { block, heater, beam };
 
-Span read_on(const Value& value, bool steady) {
-  if (steady) value.forbid(when_steady);
+Span read_on(const Value& value, Kind kind, const Time& time) {
+  if (time.steady) value.forbid(when_steady);
   Span on;
   if (!value) return on;
   const auto ends = value.items(2);
   on.from = ends[0].number();
   if (!ends[1].is_infinity()) on.to = ends[1].number();
   if (on.to <= on.from) value.reject("give [t0, t1] with t1 after t0");
+  // The survey tells of a beam that never shines, for this reason or for another.
+  const bool acts = kind == Kind::block ? a_step_starts_in(on, time) : on.from < time.end && on.to > 0;
+  if (!acts && kind != Kind::beam) {
+    value.warn_if_given(fmt::format("but to keep the source off: no step {} between {} s and {} s; change it, or {}",
+                                    kind == Kind::block ? "starts" : "lies", on.from, on.to,
+                                    on.from < time.end ? "remove the source" : "raise time.end"));
+  }
   return on;
 }
 
-Block read_block(const Entry& entry, Span on) {
+Block read_block(const Entry& entry, Span on, const Reading& reading) {
   const auto& k = declared().block;
   entry.allow_only({&declared().source, &k}, "on a block; remove it, or change the kind");
+  if (entry[k.resilience] ? entry[k.resilience].number() == 0 : !reading.has_resilience) {
+    entry[k.default_temperature].warn_if_given(without_resilience);
+  }
   return {.at = entry[k.at].point(),
           .temperature = entry[k.temperature].number(),
           .default_temperature = entry[k.default_temperature].number_if_given(),
           .conductivity = entry[k.conductivity].number_if_given(),
           .resilience = entry[k.resilience].number_if_given(),
           .power = read_series(entry[k.power], on),
-          .reset = entry[k.reset].flag_or(Block{}.reset)};
+          .reset = entry[k.reset].flag()};
 }
 
 Heater read_heater(const Entry& entry, Span on) {
@@ -80,10 +92,10 @@ void read_sources(const Entry& top, Reading& reading) {
     if (description.time.steady && kind != Kind::heater) {
       entry[k.source.kind].reject("a steady run takes heaters only, so remove it or give time.step and time.end");
     }
-    const Span on = read_on(entry[k.source.on], description.time.steady);
+    const Span on = read_on(entry[k.source.on], kind, description.time);
     source.on = on.from;
     source.off = on.to;
-    if (kind == Kind::block) source.kind = read_block(entry, on);
+    if (kind == Kind::block) source.kind = read_block(entry, on, reading);
     if (kind == Kind::heater) source.kind = read_heater(entry, on);
     if (kind == Kind::beam) source.kind = read_beam(entry, reading);
   }

@@ -1,4 +1,8 @@
 // The world, its regions and its probes.
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "input/keys.hpp"
 #include "input/labels.hpp"
 #include "input/parts.hpp"
@@ -39,25 +43,40 @@ std::variant<Shape, Image> read_form(const Entry& entry, Reading& reading) {
   return *std::move(shape);
 }
 
+std::optional<double> read_edit_time(const Value& value, const Time& time) {
+  if (time.steady) value.forbid(when_steady);
+  const auto seconds = value.number_if_given();
+  if (seconds && !a_step_starts_in({.from = *seconds}, time)) {
+    value.warn_if_given(fmt::format(
+        "because no step starts at or after {} s, so the region is never painted; make it earlier, or raise time.end",
+        *seconds));
+  }
+  return seconds;
+}
+
 Region read_region(const Entry& entry, Reading& reading) {
   const auto& k = declared().region;
   Region region{.where = entry.where()};
   if (entry[k.name]) region.name = entry[k.name].text();
   region.form = read_form(entry, reading);
+  bool resilient = reading.has_resilience;
   if (entry[k.fill]) {
     region.fill = read_fill(entry[k.fill], FillKind::any);
     if (const auto fill = reading.fills.find(*region.fill); fill == reading.fills.end() || !fill->second.is_material) {
       for (const Key* key : {&k.temperature, &k.default_temperature}) {
         entry[*key].forbid("where the fill is not a material; remove it, or give the boundary a temperature");
       }
+    } else {
+      resilient = fill->second.is_resilient;
     }
   }
-  if (!reading.resilient)
+  if (!reading.mentions_resilience) {
     entry[k.default_temperature].forbid("while no material has resilience; add that, or remove it");
-  if (reading.result.description.time.steady) entry[k.time].forbid(when_steady);
+  }
+  if (!resilient) entry[k.default_temperature].warn_if_given(without_resilience);
   region.temperature = entry[k.temperature].number_if_given();
   region.default_temperature = entry[k.default_temperature].number_if_given();
-  region.time = entry[k.time].number_if_given();
+  region.time = read_edit_time(entry[k.time], reading.result.description.time);
   return region;
 }
 
@@ -96,11 +115,19 @@ World read_grid(const Entry& entry, const Case& description) {
 
 }  // namespace
 
-void read_world(const Entry& top, Reading& reading) {
+void check_resilience_rate(const Entry& world, const Reading& reading) {
+  const auto is_resilient = [](const Source& source) {
+    const auto* block = std::get_if<Block>(&source.kind);
+    return block != nullptr && block->resilience > 0;
+  };
+  if (reading.has_resilience || std::ranges::any_of(reading.result.description.sources, is_resilient)) return;
+  world[declared().world.resilience_rate].warn_if_given(
+      "while no material or block has resilience; give one some, or remove it");
+}
+
+void read_world(const Entry& top, const Entry& world, Reading& reading) {
   const auto& k = declared();
-  if (!top[k.top.world]) return;
   Case& description = reading.result.description;
-  const Entry world = top[k.top.world].table(k.world);
   for (const Entry& entry : top[k.top.region].entries({&k.region, &k.shape})) {
     description.regions.push_back(read_region(entry, reading));
   }

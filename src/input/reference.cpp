@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view introduction = R"(# The case file
 
-<!-- Generated from src/input/keys.hpp. To renew it: VOXHEAT_RENEW_DOCS=1 ctest --preset release -R input -->
+<!-- Generated from src/input/keys.hpp. To renew it: build/voxheat keys > docs/case-file.md -->
 
 A case is a [TOML](https://toml.io) file in SI units, with z up. `voxheat check CASE.toml` shows how it was understood.
 
@@ -17,8 +17,12 @@ A case is a [TOML](https://toml.io) file in SI units, with z up. `voxheat check 
 - An integer serves wherever a real number is wanted.
 - An unknown key or name is an error, and so is a key that can have no effect where it stands. A heat capacity is
   allowed in a steady run, and `sleep.threshold`, `solver.matrix` and `output.fields` in any case.
+- A key that the rest of the case leaves idle gets a warning: `resilience_rate` or a `default_temperature` without
+  resilience, an edit or an `on` that no step reaches, `liquid_fraction` with nothing that melts, and the other keys of
+  `[output]` beside `fields = false`.
 - Names are unique within their kind. Materials and boundaries share one set of names.
-- A run can be resumed after a change to a key marked †, and to no other key or input file.
+- A run can be resumed after a change to a key marked †, and to no other key or input file. Spelling out a default
+  is no change.
 
 `--set KEY=VALUE` changes a key for one run. The value is TOML, and a bare word is a string. An entry of a list goes
 by its name, or by its place from 1. A path given this way also starts from the folder of the case file.

@@ -41,6 +41,10 @@ void Value::forbid(std::string_view why) const {
   if (node_ != nullptr) fail(fmt::format("has no effect {}", why));
 }
 
+void Value::warn_if_given(std::string_view why) const {
+  if (node_ != nullptr) reading_->idle_keys.add(*key_, fmt::format("{}: {} has no effect {}", where(), label_, why));
+}
+
 std::optional<double> Value::written_number() const {
   if (node_ == nullptr) return std::nullopt;
   if (const auto* whole = node_->as<std::int64_t>()) return static_cast<double>(*whole);
@@ -84,9 +88,9 @@ Voxel Value::voxel() const {
   return {parts[0].whole(), parts[1].whole(), parts[2].whole()};
 }
 
-bool Value::flag_or(bool otherwise) const {
-  if (node_ == nullptr) return otherwise;
-  if (node_->as<bool>() == nullptr) reject();
+bool Value::flag() const {
+  if (node_ == nullptr && key_->fallback.flag) return *key_->fallback.flag;
+  if (node_ == nullptr || node_->as<bool>() == nullptr) reject();
   return *node_->as<bool>();
 }
 
@@ -203,14 +207,23 @@ void Value::record() const {
   const auto* list = node_->as<Node::List>();
   const bool of_tables = list != nullptr && (list->empty() || list->front().as<Node::Table>() != nullptr);
   if (is_table() || of_tables || key_->on_resume == OnResume::free) return;
+  if (spells_fallback()) {
+    reading_->result.defaults[label_] = inline_toml(*node_);
+  } else {
+    record(inline_toml(*node_));
+  }
+}
+
+bool Value::spells_fallback() const {
   const Fallback& usual = key_->fallback;
+  if (const auto* word = node_->as<std::string>()) return usual.text == *word;
+  if (const auto* flag = node_->as<bool>()) return usual.flag == *flag;
+  if (!usual.number) return false;
+  if (const auto* list = node_->as<Node::List>()) {
+    return list->size() == 3 && std::ranges::all_of(items(), &Value::spells_fallback);
+  }
   const auto written = written_number();
-  const auto* word = node_->as<std::string>();
-  if (usual.number && written &&
-      key_->range.admit(*written, reading_->result.description.temperature_unit) == usual.number)
-    return;
-  if (word != nullptr && usual.text == *word) return;
-  record(inline_toml(*node_));
+  return written && key_->range.admit(*written, reading_->result.description.temperature_unit) == usual.number;
 }
 
 }  // namespace voxheat

@@ -117,24 +117,31 @@ std::string fingerprint_json(const std::map<std::string, std::string>& fingerpri
   return dumped(Json::object_t(fingerprint.begin(), fingerprint.end()));
 }
 
-std::optional<std::string> fingerprint_change(std::string_view earlier, std::string_view now) {
+std::optional<std::string> fingerprint_change(std::string_view earlier, const CaseFile& now) {
   const auto before = parse_fingerprint(earlier);
-  const auto after = parse_fingerprint(now);
-  if (!before || !after || before == after) return std::nullopt;
+  if (!before) return std::nullopt;
+  auto after = now.fingerprint;
+  // Some saved fingerprints list a default that their case spelled out.
+  for (const auto& setting : now.defaults) {
+    if (before->contains(setting.first)) after.insert(setting);
+  }
+  if (before == after) return std::nullopt;
 
   std::vector<std::string> changes;
-  for (const auto& [key, value] : *after) {
+  for (const auto& [key, value] : after) {
     const auto old = before->find(key);
     if (old == before->end()) {
       changes.push_back(key + " is new");
-    } else if (old->second != value && value.starts_with("xxh3:")) {
-      changes.push_back(fmt::format("the file named by {} has changed", key));
+    } else if (old->second != value && (value.starts_with("xxh3:") || old->second.starts_with("xxh3:"))) {
+      // Long values are hashed too.
+      const bool names_file = key.ends_with(".file") || key.ends_with(".image");
+      changes.push_back(fmt::format("{}{} has changed", names_file ? "the file named by " : "", key));
     } else if (old->second != value) {
       changes.push_back(fmt::format("{} was {:.60} and is now {:.60}", key, old->second, value));
     }
   }
   for (const auto& [key, value] : *before) {
-    if (!after->contains(key)) changes.push_back(key + " is gone");
+    if (!after.contains(key)) changes.push_back(key + " is gone");
   }
   constexpr std::size_t most_shown = 3;
   if (const std::size_t count = changes.size(); count > most_shown + 1) {

@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "voxheat/case.hpp"
+#include "voxheat/case_file.hpp"
 #include "voxheat/report.hpp"
 
 namespace voxheat {
@@ -34,9 +33,9 @@ struct Standing {
 [[nodiscard]] std::optional<double> finished_time(std::string_view summary);
 
 [[nodiscard]] std::string fingerprint_json(const std::map<std::string, std::string>& fingerprint);
-/// Says which settings differ between two texts of fingerprint_json; nothing if none does, or if `earlier` is no such
-/// text.
-[[nodiscard]] std::optional<std::string> fingerprint_change(std::string_view earlier, std::string_view now);
+/// Says in which settings a case differs from a text of fingerprint_json; nothing if in none, or if `earlier` is no
+/// such text.
+[[nodiscard]] std::optional<std::string> fingerprint_change(std::string_view earlier, const CaseFile& now);
 
 [[nodiscard]] std::string material_names_json(const Case& description);
 

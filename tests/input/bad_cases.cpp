@@ -80,7 +80,11 @@ TEST_F(BadCases, UnknownKeysAndNamesGetTheNearestKnownOne) {
                   {"time..end=5", "not KEY=VALUE"},
                   {"time.end.x=5", "end has no parts"},
                   {"world.size=[1, 2", "not TOML"}});
-  set(steady, {{"material.stel.conductivity=5", "did you mean \"steel\"?"}});
+  for (const std::string_view base : {steady, transient}) {
+    set(base, {{"material.stel.conductivity=5", "did you mean \"steel\"?"},
+               {"material.stel.density=5", "did you mean \"steel\"?"},
+               {"boundary.air.h=5", "boundary.air is not used by the case"}});
+  }
   set(bodies_alone, {{"body.bal.temperature=5", "did you mean \"ball\"?"}});
 }
 

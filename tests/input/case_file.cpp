@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "input/reference.hpp"
 #include "input/refusal.hpp"
 #include "support/scratch.hpp"
 
@@ -233,10 +232,32 @@ TEST_F(Cases, TheFingerprintHoldsWhatShapesTheResultsAndNothingElse) {
   EXPECT_EQ(changes(file, {}), "boundary.oven.temperature.file");
 }
 
-TEST(Reference, ThePageIsCurrent) {
-  const char* page = VOXHEAT_SOURCE_DIR "/docs/case-file.md";
-  if (std::getenv("VOXHEAT_RENEW_DOCS") != nullptr) std::ofstream(page) << case_reference();
-  EXPECT_EQ(bytes_of(page), case_reference()) << "run this test with VOXHEAT_RENEW_DOCS=1";
+TEST_F(Cases, SpellingOutADefaultLeavesTheFingerprintAlone) {
+  const auto fingerprint = [&](std::vector<std::string> overrides) {
+    overrides.insert(overrides.begin(), {"source.laser.deposit={ material = 'wax', width = 1, height = 1 }",
+                                         "body=[{ name = 'b', sphere = { center = [0, 0, 0], radius = 1 } }]"});
+    return read_case(file, overrides).fingerprint;
+  };
+  const auto original = fingerprint({});
+  const std::vector<std::array<std::string, 3>> defaults_and_others{
+      {"sleep.threshold", "0.1", "0.001"},
+      {"world.size", "[6, 5, 3]", "[6, 5, 4]"},
+      {"material.wax.temperature", "20", "21"},
+      {"region.part.temperature", "20", "5"},
+      {"region.part.default_temperature", "5", "20"},
+      {"source.laser.on", "[0, inf]", "[0, 9]"},
+      {"source.laser.deposit.temperature", "20", "21"},
+      {"source.ember.reset", "false", "true"},
+      {"body.b.velocity", "[0, 0.0, 0]", "[0, 1, 0]"},
+      {"body.b.temperature", "20", "25"},
+      {"body.b.world_conductance", "1", "2"},
+      {"air.hall.temperature", "20", "25"},
+      {"output.arrays", "['temperature', 'material', 'heat_flux', 'awake', 'rank']", "['peak_time']"}};
+  for (const auto& [key, usual, other] : defaults_and_others) {
+    EXPECT_EQ(fingerprint({key + '=' + usual}), original) << key;
+    EXPECT_NE(fingerprint({key + '=' + other}), original) << key;
+  }
+  EXPECT_EQ(fingerprint({"time.steady=false"}), original);
 }
 
 }  // namespace

@@ -33,11 +33,22 @@ TEST(History, ResumesAfterTheLastWholeRowThatIsNotTooLate) {
 
 TEST(Fingerprints, EachKindOfChangeIsNamed) {
   const std::string before = fingerprint_json({{"a", "1"}, {"b", "2"}, {"c", "3"}});
-  EXPECT_EQ(fingerprint_change(before, before), std::nullopt);
-  EXPECT_EQ(fingerprint_change(before, fingerprint_json({{"a", "1"}, {"b", "5"}, {"d", "4"}})),
-            "b was 2 and is now 5, d is new, c is gone");
-  EXPECT_EQ(fingerprint_change(before, fingerprint_json({{"x", ""}, {"y", ""}, {"z", ""}})),
-            "x is new, y is new, z is new, 3 more differ");
+  const auto change = [&](std::map<std::string, std::string> now) {
+    return fingerprint_change(before, {.fingerprint = std::move(now)});
+  };
+  EXPECT_EQ(change({{"a", "1"}, {"b", "2"}, {"c", "3"}}), std::nullopt);
+  EXPECT_EQ(change({{"a", "1"}, {"b", "5"}, {"d", "4"}}), "b was 2 and is now 5, d is new, c is gone");
+  EXPECT_EQ(change({{"x", ""}, {"y", ""}, {"z", ""}}), "x is new, y is new, z is new, 3 more differ");
+  EXPECT_EQ(fingerprint_change(fingerprint_json({{"a.file", "xxh3:1"}, {"a.power", "xxh3:1"}}),
+                               {.fingerprint = {{"a.file", "xxh3:2"}, {"a.power", "xxh3:2"}}}),
+            "the file named by a.file has changed, a.power has changed");
+}
+
+TEST(Fingerprints, ASpelledOutDefaultMayBeListedOrNot) {
+  const CaseFile now{.fingerprint = {{"a", "1"}}, .defaults = {{"b", "2"}}};
+  EXPECT_EQ(fingerprint_change(fingerprint_json({{"a", "1"}}), now), std::nullopt);
+  EXPECT_EQ(fingerprint_change(fingerprint_json({{"a", "1"}, {"b", "2"}}), now), std::nullopt);
+  EXPECT_EQ(fingerprint_change(fingerprint_json({{"a", "1"}, {"b", "3"}}), now), "b was 3 and is now 2");
 }
 
 TEST(Summaries, OnlyAFinishedRunHasAFinishedTime) {

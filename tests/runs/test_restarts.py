@@ -218,6 +218,13 @@ def test_a_changed_case_is_refused_by_its_key(half: Output, tmp_path: Path) -> N
     voxheat("run", moved, "-o", half.path, "--resume", *sets("title=Moved", "output.every=0.5", "time.end=2.5"))
 
 
+def test_spelling_out_defaults_is_no_change(half: Output, unbroken: Output) -> None:
+    voxheat("run", WORKSHOP, "-o", half.path, "--resume",
+            *sets("sleep.threshold=0.001", "material.steel.temperature=300", "source.torch.on=[0, inf]",
+                  "body.rod.velocity=[0, 0, 0]", "body.rod.world_conductance=1", "time.steady=false"))
+    assert_same_run(half, unbroken)
+
+
 def test_a_checkpoint_of_format_1_still_opens(out: Output, tmp_path: Path) -> None:
     """format-1/make.sh made it. Another build may round differently, hence the tolerance."""
     kept = HERE / "format-1"

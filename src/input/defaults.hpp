@@ -1,0 +1,11 @@
+#pragma once
+
+#include "voxheat/case_file.hpp"
+
+namespace voxheat {
+
+/// Moves from `fingerprint` to `defaults` the settings that spell out a default which is no constant of their key, such
+/// as a material's temperature that equals the world's.
+void set_aside_defaults(CaseFile& file);
+
+}  // namespace voxheat
