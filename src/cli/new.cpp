@@ -61,6 +61,7 @@ Exit execute(const Comm& comm, const NewRequest& request) {
   const std::vector<CookbookFile> files = files_of(request.name);
   std::string text;
   comm.on_root([&] {
+    require_usable_folder(request.folder);
     for (const CookbookFile& file : files) {
       std::error_code absent;
       if (!exists(symlink_status(request.folder / file.name, absent))) continue;

@@ -99,6 +99,24 @@ void sync_path(const fs::path& path) {
   if (error != 0 && error != EINVAL) fail_to_write(path, error);
 }
 
+void require_usable_folder(const fs::path& path) {
+  std::error_code error;
+  fs::path nearest = path;
+  while (!nearest.empty() && fs::symlink_status(nearest, error).type() == fs::file_type::not_found) {
+    nearest = nearest.parent_path();
+  }
+  if (nearest.empty()) {
+    nearest = ".";
+  } else if (!error && !fs::is_directory(nearest, error)) {
+    throw InputError(path,
+                     fmt::format("{} is {}, not a folder; choose another place with -o",
+                                 nearest == path ? "this" : nearest.string(), error ? "a broken link" : "a file"));
+  }
+  if (::access(nearest.c_str(), W_OK | X_OK) != 0) {
+    throw InputError(path, fmt::format("cannot be written ({}); choose another place with -o", std::strerror(errno)));
+  }
+}
+
 void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);

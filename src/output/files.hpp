@@ -1,4 +1,4 @@
-// Plain files. Every failure is a RunError that names the file, and nothing here is collective.
+// Plain files. A failure to write is a RunError that names the file, and nothing here is collective.
 #pragma once
 
 #include <cstdint>
@@ -76,6 +76,9 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 
 /// Returns once the disk has the file's content, or the folder's list of names.
 void sync_path(const std::filesystem::path& path);
+
+/// Throws InputError unless `path` is a folder that may be written to, or could be made one. It writes nothing.
+void require_usable_folder(const std::filesystem::path& path);
 
 /// With its parents. It may exist already.
 void make_folder(const std::filesystem::path& path);

@@ -97,9 +97,7 @@ bool OutputFolder::holds_run() const {
 }
 
 void OutputFolder::lock_if_used() {
-  if (is_there(path_) && !fs::is_directory(path_)) {
-    throw InputError(path_, "this is a file, not a folder; choose another place with -o");
-  }
+  require_usable_folder(path_);
   if (is_there(path_ / ".lock")) lock(0);
 }
 

@@ -56,7 +56,7 @@ class OutputFolder {
   [[nodiscard]] bool holds_run() const;
 
   /// Keeps other runs out for as long as this object lives, and writes nothing: a folder that was never locked stays
-  /// unlocked. Throws InputError if another run has it, or if it is no folder.
+  /// unlocked. Throws InputError if another run has it, or if it cannot be written to.
   void lock_if_used();
   /// Makes the folder and locks it.
   void create_and_lock();

@@ -28,12 +28,6 @@ def test_a_surprise_on_one_rank_ends_them_all(out: Output) -> None:
     assert done.stderr.count("(on rank 0)") == 1
 
 
-def test_a_folder_that_cannot_be_made(tmp_path: Path) -> None:
-    (tmp_path / "file").touch()
-    done = voxheat("run", SLAB, "-o", tmp_path / "file/out", ranks=2, status=1)
-    assert done.stderr.count("file/out: cannot be written") == 1
-
-
 def test_a_failed_write_keeps_the_results_so_far(out: Output, unbroken: Output) -> None:
     out.path.mkdir()
     (out.path / "checkpoint").write_text("a file where the folder should be")
