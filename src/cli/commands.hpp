@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "parallel/comm.hpp"
+#include "solver/petsc_session.hpp"
 #include "voxheat/case.hpp"
 
 namespace voxheat {
@@ -59,9 +60,9 @@ struct CommandLine {
 /// `words` leaves out the program's name. Not collective, but the same on every rank.
 [[nodiscard]] CommandLine parse_command_line(std::vector<std::string> words);
 
-[[nodiscard]] Exit execute(const Comm& comm, const RunRequest& request);
+[[nodiscard]] Exit execute(const Comm& comm, const RunRequest& request, const PetscSession& petsc);
 [[nodiscard]] Exit execute(const Comm& comm, const CheckRequest& request);
-[[nodiscard]] Exit execute(const Comm& comm, const ConductivityRequest& request);
+[[nodiscard]] Exit execute(const Comm& comm, const ConductivityRequest& request, const PetscSession& petsc);
 [[nodiscard]] Exit execute(const Comm& comm, const NewRequest& request);
 [[nodiscard]] Exit execute(const Comm& comm, const PrintRequest& request);
 

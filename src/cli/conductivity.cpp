@@ -9,11 +9,13 @@
 #include "cli/console.hpp"
 #include "cli/durations.hpp"
 #include "cli/machine.hpp"
+#include "cli/petsc_options.hpp"
 #include "cli/phases.hpp"
 #include "geometry/grid.hpp"
 #include "input/tiff.hpp"
 #include "output/frames.hpp"
 #include "output/json_files.hpp"
+#include "simulation/images.hpp"
 #include "voxheat/simulation.hpp"
 
 namespace voxheat {
@@ -107,14 +109,15 @@ class AxisFields {
 
 }  // namespace
 
-Exit execute(const Comm& comm, const ConductivityRequest& request) {
+Exit execute(const Comm& comm, const ConductivityRequest& request, const PetscSession& petsc) {
   if (const double tolerance = request.solver.tolerance; !(tolerance > 0 && tolerance < 1)) {
     throw InputError("--tolerance", fmt::format("{} is out of range; give a number between 0 and 1", tolerance));
   }
   std::vector<Phase> phases = parse_phases(request.phases);
-  std::shared_ptr<const ImageSource> image;
-  comm.together([&] { image = open_image(request.image); });
-  count_pixels(phases, histogram(*image, comm.handle()), request.image);
+  std::shared_ptr<const ImageSource> file;
+  comm.together([&] { file = open_image(request.image); });
+  const auto image = std::make_shared<const CountedImage>(comm, std::move(file));
+  count_pixels(phases, image->counts(), request.image);
   std::optional<AxisFields> fields;
   if (!request.folder.empty()) fields.emplace(comm, request);
 
@@ -138,6 +141,8 @@ Exit execute(const Comm& comm, const ConductivityRequest& request) {
     report.axes.back().seconds = stopwatch.seconds();
     if (fields) fields->write(axis, simulation);
   }
+  const bool solved = std::ranges::any_of(report.axes, [](const auto& axis) { return axis.iterations > 0; });
+  if (const auto warning = unused_options_warning(comm, petsc, solved)) console.warn(*warning);
   print_result(comm, request.json ? conductivity_json(report) : conductivity_text(report));
   return Exit::finished;
 }

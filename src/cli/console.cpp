@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -16,6 +17,8 @@
 
 namespace voxheat {
 namespace {
+
+std::FILE* result_stream = stdout;
 
 bool put(std::FILE* stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
@@ -36,8 +39,17 @@ std::string progress_text(const Progress& progress, double seconds_left) {
 
 void print_result(const Comm& comm, std::string_view text) {
   comm.on_root([&] {
-    if (!put(stdout, text)) throw RunError(fmt::format("standard output cannot be written ({})", std::strerror(errno)));
+    if (!put(result_stream, text))
+      throw RunError(fmt::format("standard output cannot be written ({})", std::strerror(errno)));
   });
+}
+
+// By descriptor, because PETSc's own setting would not hold hypre's printf.
+void reserve_output_for_result() {
+  if (std::FILE* const copy = fdopen(dup(STDOUT_FILENO), "w")) {
+    result_stream = copy;
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
 }
 
 Exit execute(const Comm& comm, const PrintRequest& request) {

@@ -13,6 +13,9 @@ namespace voxheat {
 /// Prints what a command was asked for, on the root. Collective. Throws RunError if it cannot be written.
 void print_result(const Comm& comm, std::string_view text);
 
+/// From now on only print_result reaches standard output. What libraries print there goes to standard error.
+void reserve_output_for_result();
+
 /// Like "1 step" and "12,000 steps".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view one, std::string_view many = "");
 

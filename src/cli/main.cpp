@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/machine.hpp"
 #include "cli/schedule.hpp"
 #include "output/muster.hpp"
@@ -41,10 +42,20 @@ Exit run_program(std::vector<std::string> words) {
   std::optional<PetscSession> petsc;
   try {
     const CommandLine line = parse_command_line(std::move(words));
-    const bool solves =
-        std::holds_alternative<RunRequest>(line.request) || std::holds_alternative<ConductivityRequest>(line.request);
-    if (solves) petsc.emplace(line.petsc_options);
-    return std::visit([&](const auto& request) { return execute(comm, request); }, line.request);
+    if (const auto* request = std::get_if<ConductivityRequest>(&line.request); request && request->json) {
+      reserve_output_for_result();
+    }
+    const auto carry_out = [&](const auto& request) {
+      if constexpr (requires { execute(comm, request, *petsc); }) {
+        return execute(comm, request, petsc.emplace(line.petsc_options));
+      } else {
+        if (!line.petsc_options.empty()) {
+          Console(comm, true).warn("the words after -- are not used: only run and conductivity take PETSc's options");
+        }
+        return execute(comm, request);
+      }
+    };
+    return std::visit(carry_out, line.request);
   } catch (const InputError& error) {
     return report_error(comm, error, Exit::bad_input);
   } catch (const RunError& error) {

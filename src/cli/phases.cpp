@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "input/labels.hpp"
 #include "input/limits.hpp"
 #include "input/words.hpp"
+#include "simulation/images.hpp"
 
 namespace voxheat {
 namespace {
@@ -27,21 +26,6 @@ Phase parse_phase(std::string_view option) {
   return {name, parse_label(name, name, where), k};
 }
 
-/// Rising values, with runs joined: "0, 85-90, 255".
-std::string list_of_values(std::span<const ValueCount> counts) {
-  constexpr std::size_t most_runs = 12;
-  std::vector<std::string> runs;
-  for (std::size_t first = 0, last = 0; first < counts.size(); first = ++last) {
-    if (runs.size() == most_runs) {
-      return fmt::format("{} and {} more up to {}", fmt::join(runs, ", "), counts.size() - first, counts.back().value);
-    }
-    while (last + 1 < counts.size() && counts[last + 1].value == counts[last].value + 1) ++last;
-    runs.push_back(first == last ? fmt::format("{}", counts[first].value)
-                                 : fmt::format("{}-{}", counts[first].value, counts[last].value));
-  }
-  return fmt::format("{}", fmt::join(runs, ", "));
-}
-
 }  // namespace
 
 std::vector<Phase> parse_phases(std::span<const std::string> options) {
@@ -56,20 +40,16 @@ std::vector<Phase> parse_phases(std::span<const std::string> options) {
 }
 
 void count_pixels(std::span<Phase> phases, std::span<const ValueCount> histogram, const std::string& image) {
-  std::vector<ValueCount> unnamed;
-  for (const ValueCount& count : histogram) {
-    const auto phase = std::ranges::find_if(
-        phases, [&](const Phase& one) { return one.values.first <= count.value && count.value <= one.values.last; });
-    if (phase == phases.end()) {
-      unnamed.push_back(count);
-    } else {
-      phase->pixels += count.pixels;
-    }
+  std::vector<Label> labels;
+  for (Phase& phase : phases) {
+    labels.push_back(phase.values);
+    for (const ValueCount& count : covered_by(phase.values, histogram)) phase.pixels += count.pixels;
   }
+  const std::vector<ValueCount> unnamed = unlabeled(histogram, labels);
   if (unnamed.empty()) return;
   throw InputError(image, fmt::format("the image has the values {}, and no phase names {}; give each value a "
                                       "conductivity with --phase VALUES=K",
-                                      list_of_values(histogram), phases.empty() ? "them" : list_of_values(unnamed)));
+                                      list_values(histogram), phases.empty() ? "them" : list_values(unnamed)));
 }
 
 }  // namespace voxheat

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/durations.hpp"
 #include "cli/load_case.hpp"
 #include "cli/machine.hpp"
+#include "cli/petsc_options.hpp"
 #include "cli/schedule.hpp"
 #include "cli/start.hpp"
 #include "output/in_situ.hpp"
@@ -19,8 +22,10 @@ using Verdict = WallWatch::Verdict;
 /// Takes a simulation from where it stands to its end, or to a stop. Every call is collective.
 class Run {
  public:
-  Run(const Comm& comm, const RunRequest& request, const CaseFile& file, const OutputFolder& folder, Start start)
+  Run(const Comm& comm, const RunRequest& request, const CaseFile& file, const OutputFolder& folder, Start start,
+      const PetscSession& petsc)
       : comm_(comm),
+        petsc_(petsc),
         case_(file.description),
         folder_(folder),
         simulation_(std::move(start.simulation)),
@@ -75,6 +80,7 @@ class Run {
     const double before = simulation_.time();
     const StepReport& step = simulation_.step();
     for (const std::string& notice : step.notices) console_.warn(notice);
+    if (step.iterations > 0) check_petsc_options(true);
     const Readings& readings = simulation_.readings();
     results_.write_row(step, readings);
     if (!case_.time.steady) show_progress(readings);
@@ -104,6 +110,12 @@ class Run {
            (case_.checkpoint.wall_every > 0 && comm_.any(wall_seconds() > short_run));
   }
 
+  /// Once: after the first solve, while the user may still be watching, or else at the end.
+  void check_petsc_options(bool solved) {
+    if (std::exchange(options_checked_, true)) return;
+    if (const auto warning = unused_options_warning(comm_, petsc_, solved)) warn(*warning);
+  }
+
   void checkpoint() {
     const Stopwatch stopwatch;
     results_.write_checkpoint();
@@ -112,6 +124,7 @@ class Run {
   }
 
   Exit finish() {
+    check_petsc_options(false);
     results_.write_frame();
     conclude(Status::finished);
     console_.say(
@@ -120,6 +133,7 @@ class Run {
   }
 
   Exit stop(Verdict verdict) {
+    check_petsc_options(false);
     conclude(Status::stopped);
     console_.say(fmt::format("Stopped by {} at {:g} s, with a checkpoint. Go on with --resume",
                              verdict == Verdict::stop_for_signal ? "SIGUSR1" : "--max-wall", simulation_.time()));
@@ -164,6 +178,7 @@ class Run {
   }
 
   const Comm& comm_;
+  const PetscSession& petsc_;
   const Case& case_;
   const OutputFolder& folder_;
   Simulation simulation_;
@@ -173,15 +188,16 @@ class Run {
   std::optional<InSitu> in_situ_;
   std::vector<std::string> warnings_;  ///< Those that are not the simulation's.
   bool script_failed_ = false;
+  bool options_checked_ = false;
 };
 
 }  // namespace
 
-Exit execute(const Comm& comm, const RunRequest& request) {
+Exit execute(const Comm& comm, const RunRequest& request, const PetscSession& petsc) {
   const CaseFile file = load_case(comm, request.input);
   OutputFolder folder(request.folder);
   std::optional<Start> start = start_run(comm, request, file, folder);
-  if (start) return Run(comm, request, file, folder, std::move(*start)).carry_out();
+  if (start) return Run(comm, request, file, folder, std::move(*start), petsc).carry_out();
   Console(comm, request.quiet).say(fmt::format("The run in {} has finished already", folder.path().string()));
   return Exit::finished;
 }

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "geometry/grid.hpp"
-#include "voxheat/simulation.hpp"
 
 namespace voxheat {
 namespace {
@@ -65,7 +65,31 @@ std::vector<ValueCount> count_values(const Comm& comm, const ImageSource& image)
   return all;
 }
 
-/// "0, 85, 170-255", cut short if it is long.
+}  // namespace
+
+std::vector<ValueCount> histogram(const ImageSource& image, MPI_Comm comm) { return count_values(Comm(comm), image); }
+
+CountedImage::CountedImage(const Comm& comm, std::shared_ptr<const ImageSource> image)
+    : image_(std::move(image)), counts_(count_values(comm, *image_)) {}
+
+std::span<const ValueCount> covered_by(const Label& label, std::span<const ValueCount> counts) {
+  const auto first = std::ranges::lower_bound(counts, label.first, {}, &ValueCount::value);
+  return {first, std::ranges::upper_bound(first, counts.end(), label.last, {}, &ValueCount::value)};
+}
+
+std::vector<ValueCount> unlabeled(std::span<const ValueCount> counts, std::span<const Label> labels) {
+  std::vector<bool> labeled(counts.size());
+  for (const Label& label : labels) {
+    const auto covered = covered_by(label, counts);
+    std::fill_n(labeled.begin() + (covered.data() - counts.data()), covered.size(), true);
+  }
+  std::vector<ValueCount> left;
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    if (!labeled[at]) left.push_back(counts[at]);
+  }
+  return left;
+}
+
 std::string list_values(std::span<const ValueCount> counts) {
   constexpr int most_runs = 12;
   std::string text;
@@ -82,22 +106,15 @@ std::string list_values(std::span<const ValueCount> counts) {
              : text;
 }
 
-}  // namespace
-
-std::vector<ValueCount> histogram(const ImageSource& image, MPI_Comm comm) { return count_values(Comm(comm), image); }
-
 void require_labels(const Comm& comm, const Region& region) {
   const auto* image = std::get_if<Image>(&region.form);
   if (!image) return;
-  const std::vector<ValueCount> counts = count_values(comm, *image->source);
-  std::vector<ValueCount> unlabeled;
-  std::ranges::copy_if(counts, std::back_inserter(unlabeled), [&](const ValueCount& count) {
-    return std::ranges::none_of(
-        image->labels, [&](const Label& label) { return label.first <= count.value && count.value <= label.last; });
-  });
-  if (unlabeled.empty()) return;
+  const auto* counted = dynamic_cast<const CountedImage*>(image->source.get());
+  const std::vector<ValueCount> counts = counted ? counted->counts() : count_values(comm, *image->source);
+  const std::vector<ValueCount> left = unlabeled(counts, image->labels);
+  if (left.empty()) return;
   throw InputError(region.where, fmt::format("the labels leave out the image's values {}; cover all that it has: {}",
-                                             list_values(unlabeled), list_values(counts)));
+                                             list_values(left), list_values(counts)));
 }
 
 }  // namespace voxheat

@@ -1,5 +1,6 @@
 #include "solver/petsc.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -24,6 +25,31 @@ void prepare_start() {
   check(PetscPushErrorHandler(keep_message, nullptr));
   check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
   started_by_us = true;
+}
+
+std::vector<std::string> options_left() {
+  PetscInt count = 0;
+  char** names = nullptr;
+  char** values = nullptr;
+  check(PetscOptionsLeftGet(nullptr, &count, &names, &values));
+  std::vector<std::string> left(names, names + count);
+  check(PetscOptionsLeftRestore(nullptr, &count, &names, &values));
+  return left;
+}
+
+/// PetscFinalize asks for these only after we have looked.
+void claim_final_options() {
+  for (const char* option : {"-options_left", "-options_view", "-log_view", "-memory_view", "-malloc_view",
+                             "-objects_dump", "-citations", "-mpidump", "-get_total_flops"}) {
+    PetscBool given = PETSC_FALSE;
+    check(PetscOptionsHasName(nullptr, nullptr, option, &given));
+  }
+}
+
+bool is_option(const std::string& word) {
+  PetscBool valid = PETSC_FALSE;
+  check(PetscOptionsValidKey(word.c_str(), &valid));
+  return valid;
 }
 
 int finalize_with_mpi(MPI_Comm, int, void*, void*) {
@@ -65,9 +91,23 @@ PetscSession::PetscSession(std::vector<std::string> options) : words_(std::move(
   try {
     solver::prepare_start();
     solver::check(PetscInitialize(&count, &arguments, nullptr, nullptr));
+    solver::claim_final_options();
+    unused_at_start_ = solver::options_left();
   } catch (const std::runtime_error& error) {
     throw InputError(std::string(error.what()) + "; correct the options after --");
   }
+}
+
+std::vector<std::string> PetscSession::unused_options() const {
+  std::vector<std::string> unused;
+  // Options that we set later, as suggestions, are not the user's concern.
+  for (const std::string& name : solver::options_left()) {
+    if (std::ranges::count(unused_at_start_, name) > 0) unused.push_back('-' + name);
+  }
+  for (std::size_t at = 1; at < words_.size(); ++at) {
+    if (!solver::is_option(words_[at]) && !solver::is_option(words_[at - 1])) unused.push_back(words_[at]);
+  }
+  return unused;
 }
 
 PetscSession::~PetscSession() { static_cast<void>(PetscFinalize()); }

@@ -16,10 +16,16 @@ class PetscSession {
   PetscSession(const PetscSession&) = delete;
   PetscSession& operator=(const PetscSession&) = delete;
 
+  /// Of the options that it was started with, those that nothing on this rank has asked for so far, and the words that
+  /// are neither an option nor a value. Many options are first asked for by a solve.
+  [[nodiscard]] std::vector<std::string> unused_options() const;
+
  private:
   // PETSc keeps pointers to both.
   std::vector<std::string> words_;
   std::vector<char*> arguments_;
+
+  std::vector<std::string> unused_at_start_;
 };
 
 }  // namespace voxheat

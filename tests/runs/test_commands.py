@@ -32,9 +32,10 @@ def test_check_measures_the_case_and_writes_nothing(tmp_path: Path) -> None:
     assert not list(tmp_path.iterdir())
 
 
-def test_run_gives_the_warnings_of_check_even_when_quiet(out: Output) -> None:
-    warning = voxheat("check", SLAB, *MISSES).stdout.splitlines()[-1]
-    done = voxheat("run", SLAB, *MISSES, "-o", out.path, "--quiet", ranks=2)
+@pytest.mark.parametrize("oddity", [MISSES, sets("world.resilience_rate=1")])
+def test_run_gives_the_warnings_of_check_even_when_quiet(out: Output, oddity: list[str]) -> None:
+    warning = voxheat("check", SLAB, *oddity).stdout.splitlines()[-1]
+    done = voxheat("run", SLAB, *oddity, "-o", out.path, "--quiet", ranks=2)
     assert (done.stdout, done.stderr) == ("", warning + "\n")
     assert out.summary["warnings"] == [warning.removeprefix("warning: ")]
 
@@ -49,13 +50,21 @@ def test_run_gives_the_warnings_of_check_even_when_quiet(out: Output) -> None:
     (["run", SLAB, "--set", "material.brick.conductivity=-1"], 2, "material.brick.conductivity"),
     (["run", SLAB, "--set", "probe.quarter.at=[9, 9, 9]"], 3, "quarter"),
     (["run", SLAB, "--set", "world.size=[100000, 100000, 100000]"], 2, "memory"),
-    (["run", SLAB, "-o", SLAB], 2, "not a folder"),
+    (["run", SLAB, "-o", SLAB], 2, "this is a file, not a folder"),
+    (["run", SLAB, "-o", SLAB / "a/b"], 2, "slab.toml is a file, not a folder"),
+    (["run", SLAB, "-o", 300 * "x"], 1, "File name too long"),
+    (["new", "casting", "-o", SLAB / "a"], 1, "slab.toml is a file, not a folder"),
 ])
 def test_bad_input_gets_one_message_and_writes_nothing(tmp_path: Path, words: list[str], ranks: int,
                                                        message: str) -> None:
     done = voxheat(*words, ranks=ranks, status=2, cwd=tmp_path)
     assert sum(message in line for line in done.stderr.splitlines()) == 1, done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_broken_link_is_no_folder(tmp_path: Path) -> None:
+    (tmp_path / "results").symlink_to("nowhere")
+    assert "results is a broken link" in voxheat("run", SLAB, status=2, cwd=tmp_path).stderr
 
 
 def test_the_folder_of_the_input_is_refused(tmp_path: Path) -> None:
@@ -116,3 +125,21 @@ def test_only_a_terminal_gets_the_progress_bar(out: Output, ranks: int) -> None:
 def test_petsc_options_reach_the_solver(out: Output) -> None:
     done = voxheat("run", SLAB, "-o", out.path, *sets("solver.matrix=aij"), "--", "-pc_type", "gamg", "-ksp_view")
     assert "type: gamg" in done.stdout
+    assert out.summary["warnings"] == []
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_petsc_options_that_nothing_uses_get_one_warning(out: Output, ranks: int) -> None:
+    options = "-ksp_monitr -ksp_max_it 999 pc_type -log_view -options_view -memory_view".split()
+    done = voxheat("run", WORKSHOP, "-o", out.path, *sets("time.end=2"), "--", *options, ranks=ranks)
+    [warning] = out.summary["warnings"]
+    assert warning.startswith("PETSc has not used -ksp_monitr pc_type; check the spelling")
+    assert done.stderr == f"warning: {warning}\n"
+
+
+def test_petsc_options_without_a_solve_are_not_called_misspelled(tmp_path: Path, out: Output) -> None:
+    case = tmp_path / "ball.toml"
+    case.write_text("time = { step = 1, end = 2 }\n"
+                    "body = [{ name = 'ball', sphere = { center = [0, 0, 0], radius = 1 } }]")
+    assert "no linear system" in voxheat("run", case, "-o", out.path, "--", "-ksp_monitor").stderr
+    assert "only run and conductivity" in voxheat("check", case, "--", "-ksp_monitor").stderr

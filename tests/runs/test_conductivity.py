@@ -72,6 +72,14 @@ def test_bad_options_are_refused(layers: Path, out: Output, options: str, messag
     assert not out.path.exists()
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_petsc_prints_nothing_among_the_json(layers: Path, ranks: int) -> None:
+    done = voxheat("conductivity", layers, "--phase", "0-255=3", "--axis", "x", "--json", "--", "-ksp_monitor",
+                   "-log_view", "-ksp_veiw", ranks=ranks)
+    assert json.loads(done.stdout)["axes"]["x"]["conductivity"] == pytest.approx(3)
+    assert "KSP Residual norm" in done.stderr and done.stderr.count("PETSc has not used -ksp_veiw;") == 1
+
+
 def test_an_image_that_is_cut_off_is_refused_once(layers: Path) -> None:
     layers.write_bytes(layers.read_bytes()[:9000])
     assert voxheat("conductivity", layers, "--phase", "0-255=1", ranks=3, status=2).stderr.count(layers.name) == 1
