@@ -17,9 +17,13 @@ std::optional<std::string> unused_options_warning(const Comm& comm, const PetscS
   const std::vector<std::size_t> all = comm.all_gather(mine);
   std::erase_if(unused, [&](const std::string& option) { return std::ranges::count(all, hash(option)) < comm.size(); });
   if (unused.empty()) return std::nullopt;
-  return fmt::format("PETSc has not used {}; {}", excerpt(fmt::format("{}", fmt::join(unused, " "))),
-                     solved ? "check the spelling, and that it suits the solver (-- -help lists what does)"
-                            : "there was no linear system to solve");
+  const bool tolerances =
+      std::ranges::all_of(unused, [](const std::string& option) { return option.ends_with("tol"); });
+  const char* const advice = !solved ? "there was no linear system to solve"
+                             : tolerances
+                                 ? "solver.tolerance ends a solve (for conductivity, --tolerance)"
+                                 : "check the spelling, and that it suits the solver (-- -help lists what does)";
+  return fmt::format("PETSc has not used {}; {}", excerpt(fmt::format("{}", fmt::join(unused, " "))), advice);
 }
 
 }  // namespace voxheat

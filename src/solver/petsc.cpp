@@ -100,9 +100,12 @@ PetscSession::PetscSession(std::vector<std::string> options) : words_(std::move(
 
 std::vector<std::string> PetscSession::unused_options() const {
   std::vector<std::string> unused;
+  std::vector<std::string> left = solver::options_left();
+  // A KSP reads these, but only for the convergence test that ours replaces.
+  left.insert(left.end(), {"ksp_rtol", "ksp_atol", "ksp_divtol"});
   // Options that we set later, as suggestions, are not the user's concern.
-  for (const std::string& name : solver::options_left()) {
-    if (std::ranges::count(unused_at_start_, name) > 0) unused.push_back('-' + name);
+  for (const std::string& name : unused_at_start_) {
+    if (std::ranges::count(left, name) > 0) unused.push_back('-' + name);
   }
   for (std::size_t at = 1; at < words_.size(); ++at) {
     if (!solver::is_option(words_[at]) && !solver::is_option(words_[at - 1])) unused.push_back(words_[at]);

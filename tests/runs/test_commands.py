@@ -137,6 +137,10 @@ def test_petsc_options_that_nothing_uses_get_one_warning(out: Output, ranks: int
     assert done.stderr == f"warning: {warning}\n"
 
 
+def test_a_tolerance_among_the_petsc_options_points_to_ours(out: Output) -> None:
+    assert "-ksp_rtol; solver.tolerance" in voxheat("run", SLAB, "-o", out.path, "--", "-ksp_rtol", "0.1").stderr
+
+
 def test_petsc_options_without_a_solve_are_not_called_misspelled(tmp_path: Path, out: Output) -> None:
     case = tmp_path / "ball.toml"
     case.write_text("time = { step = 1, end = 2 }\n"
