@@ -95,6 +95,22 @@ def test_the_time_limit_itself_brings_a_checkpoint_and_a_requeue():
     assert list(Path("results/scaling/checkpoint").glob("*.h5"))
 
 
+@pytest.mark.parametrize("way", ["scancel", "--max-wall"])
+def test_a_stopped_one_node_job_carries_on_when_submitted_again(way):
+    options = [*SMALL, "--set", "time.step=0.01"]
+    limit = ["--max-wall", "0:03"] if way == "--max-wall" else []
+    job = submit("one-node.sbatch", CASE, *options, "--set", "time.end=1e6", *limit)
+    if way == "scancel":
+        wait_until(Path("results/scaling/history.csv").exists)
+        call("scancel", "--signal=USR1", job)
+    assert finish(job) == 75
+
+    end = Run("results/scaling").summary["time"] + 0.1
+    job = submit("one-node.sbatch", CASE, *options, "--set", f"time.end={end}", "--max-wall", "1:55:00")
+    assert finish(job) == 0
+    assert "Resuming" in Path(f"slurm-{job}.out").read_text()
+
+
 def test_bad_input_fails_and_is_not_requeued():
     job = submit("requeue.sbatch", CASE, "--set", "time.step=-1")
     assert finish(job) == 2
