@@ -38,7 +38,8 @@ pre { background: #f6f8fa; padding: 1rem; overflow-x: auto; }
 
 def html_report(run: Run, pictures: Sequence[bytes] = ()) -> str:
     """`pictures` are PNG files' contents, shown at the top."""
-    warnings = "".join(f"<li>{escape(warning)}</li>" for warning in run.summary.get("warnings", []))
+    failure = [f"The run failed: {run.summary['error']}"] if "error" in run.summary else []
+    warnings = "".join(f"<li>{escape(warning)}</li>" for warning in failure + run.summary.get("warnings", []))
     return "\n".join([
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from voxheat import plots
+from voxheat import Run, plots
 from voxheat.report import html_report
 
 
@@ -51,6 +51,12 @@ def test_every_kind_of_run_gets_a_report(request, post, name, images):
     assert post("report", run.folder).returncode == 0
     page = Page((run.folder / "report.html").read_text())
     assert len(page.links) == images and run.summary["digest"] in page.texts
+
+
+def test_the_report_of_a_failed_run_says_why(block):
+    run = Run(block.folder)
+    run.summary |= {"status": "failed", "error": "<disk> is full"}
+    assert "The run failed: <disk> is full" in Page(html_report(run)).texts
 
 
 @pytest.mark.parametrize("arguments, message", [
