@@ -42,7 +42,11 @@ if ((${#missing[@]} == 0)); then
   exit 0
 fi
 
-((EUID == 0)) || command -v sudo >/dev/null || fail "there is no sudo; ask root to install: ${missing[*]}"
+if ((EUID != 0)); then
+  command -v sudo >/dev/null || fail "there is no sudo; ask root to install: ${missing[*]}"
+  echo "Some packages are missing, and installing them takes sudo."
+  sudo true || fail "sudo was refused; ask root to install: ${missing[*]}"
+fi
 echo "Installing, which can take a few minutes: ${missing[*]}"
 apt_get update || echo "Some package lists could not be updated; going on with those at hand." >&2
 apt_get install --yes --no-install-recommends --no-remove "${missing[@]}"
