@@ -46,7 +46,7 @@ void AijMatrix::number_rows() {
   first_row_ = static_cast<PetscInt>(comm_.sum_before(row_count_));
   PetscInt next = first_row_;
   for_each_row([&](int slot, int index, PetscInt) { numbers_[slot][index] = next++; });
-  exchange_.start(comm_, [&](int slot, int face, auto& numbers) { copy_face(numbers_[slot].data(), face, numbers); });
+  exchange_.start(comm_, [&](int slot, int face, auto& numbers) { copy_face(numbers_[slot], face, numbers); });
   exchange_.wait();
 }
 

@@ -42,6 +42,24 @@ class BlockArray {
   Mapping pages_;
 };
 
+/// A vector in such pages, which is never copied and never holds twice its size.
+template <class Item>
+class GrowingArray {
+ public:
+  void push_back(const Item& item) {
+    if (size_ % batch == 0) items_.resize(size_ + batch);
+    items_[size_++] = item;
+  }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const Item& operator[](int index) const { return items_[index]; }
+
+ private:
+  static constexpr int batch = 4096;
+
+  BlockArray<Item> items_;
+  int size_ = 0;
+};
+
 /// One value for each row of a level.
 template <class Real>
 using Field = BlockArray<std::array<Real, section_voxels>>;

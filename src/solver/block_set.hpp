@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -9,6 +10,13 @@
 #include "parallel/partition.hpp"
 
 namespace voxheat::solver {
+
+constexpr SectionKey parent_of(SectionKey key) { return SectionKey{bits(key) >> 3}; }
+constexpr SectionKey child_of(SectionKey key, int octant) {
+  return SectionKey{bits(key) << 3 | static_cast<unsigned>(octant)};
+}
+/// The blocks of a level are colored like a checkerboard.
+constexpr bool is_red(SectionKey key) { return std::popcount(bits(key) & 7) % 2 == 0; }
 
 /// Where a block is held.
 struct Place {

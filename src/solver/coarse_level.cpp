@@ -3,12 +3,6 @@
 #include <iterator>
 
 namespace voxheat::solver {
-namespace {
-
-SectionKey parent_of(SectionKey key) { return SectionKey{bits(key) >> 3}; }
-SectionKey child_of(SectionKey key, int octant) { return SectionKey{bits(key) << 3 | static_cast<unsigned>(octant)}; }
-
-}  // namespace
 
 void CoarseLevel::choose_blocks(const Directory& directory, const BlockSet& finer) {
   const auto is_mine = [&](SectionKey key) { return directory.block_owner(key, blocks_.level()) == comm_.rank(); };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <span>
 #include <vector>
 
@@ -61,18 +60,5 @@ class FaceExchange {
   std::vector<Sent> sent_;
   std::vector<std::array<int, face_count>> received_;
 };
-
-template <class Value>
-void copy_face(const Value* block, int face, std::array<Value, face_voxels>& values) {
-  const Value* first = block + face_voxel(face, 0);
-  if (axis_of(face) == 0) {
-    for (int spot = 0; spot < face_voxels; ++spot) values[spot] = first[spot * section_edge];
-    return;
-  }
-  const int pitch = axis_of(face) == 1 ? face_voxels : section_edge;
-  for (int row = 0; row < section_edge; ++row) {
-    std::memcpy(&values[row * section_edge], first + row * pitch, section_edge * sizeof(Value));
-  }
-}
 
 }  // namespace voxheat::solver

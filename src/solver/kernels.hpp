@@ -96,6 +96,15 @@ inline constexpr float least_diagonal = 1e-30F;
 /// Red-black sweeps in each direction. A voxel is red if x + y + z is even.
 inline constexpr int sweep_count = 2;
 
+constexpr int color_of(int index) { return (coordinate(index, 0) + coordinate(index, 1) + coordinate(index, 2)) % 2; }
+
+/// A voxel that does not go with the rest of its cell. `descend` writes its residual here, besides summing it with the
+/// cell's, and `ascend` adds the value to its x, besides the cell's correction.
+struct Single {
+  int voxel = 0;
+  float value = 0;
+};
+
 /// One visit of the smoother to a block, during which the values beyond its faces stand still.
 struct Visit {
   const Links* links = nullptr;
@@ -109,6 +118,8 @@ struct Visit {
   FloatFaces* faces = nullptr;
   /// Unless null, `descend` sums the residual into it, and `ascend` first adds it to x.
   Octant* coarse = nullptr;
+  /// Sorted, and within the planes. Used only with `coarse`.
+  std::span<Single> singles;
   /// Of the inner links and the inverse.
   Repeats repeats;
   Lookahead* ahead = nullptr;

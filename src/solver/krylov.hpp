@@ -2,7 +2,11 @@
 
 #include <petscksp.h>
 
+#include <array>
+#include <functional>
+
 #include "solver/linear_system.hpp"
+#include "solver/outlook.hpp"
 #include "solver/petsc.hpp"
 
 namespace voxheat::solver {
@@ -17,14 +21,24 @@ class Krylov {
   [[nodiscard]] PC pc() const;
   [[nodiscard]] bool is(KSPType type) const;
 
-  /// Improves `x`, or overwrites it if the KSP takes no guess.
-  [[nodiscard]] SolveReport solve(Vec b, Vec x, const Goal& goal);
+  using GivesUp = std::function<bool(const Outlook&)>;
+  /// Improves `x`, or overwrites it if the KSP takes no guess. After the first few iterations it asks `gives_up` before
+  /// each of the others.
+  [[nodiscard]] SolveReport solve(Vec b, Vec x, const Goal& goal, GivesUp gives_up = {});
+  [[nodiscard]] bool gave_up() const { return gave_up_; }
 
  private:
-  static PetscErrorCode judge(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason* reason, void* krylov);
+  /// CG's residual falls unevenly, so its rate is taken over so many iterations.
+  static constexpr int window = 4;
+
+  static PetscErrorCode test(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason* reason, void* krylov);
+  [[nodiscard]] KSPConvergedReason judge(int iteration, double norm);
 
   Owned<KSP, KSPDestroy> ksp_;
   Goal goal_;
+  GivesUp gives_up_;
+  bool gave_up_ = false;
+  std::array<double, window> recent_{};  // Residuals, by iteration modulo the window.
   SolveReport report_;
 };
 

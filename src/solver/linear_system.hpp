@@ -32,6 +32,9 @@ class RowWriter {
 struct Goal {
   double norm = 0;
   double reduction = 0;
+  /// The solve takes up the kind of coarse levels on which the last one ended. Not for steps, which a checkpoint may
+  /// part.
+  bool follows_last = false;
 };
 
 struct SolveReport {
@@ -60,8 +63,8 @@ class LinearSystem {
   /// The guess, then the answer. It follows its section through updates, and must be 0 in rows that are all zero.
   [[nodiscard]] Values solution(Slot slot);
 
-  /// Collective, and allocates nothing of ours. With `Matrix::sections` the answer's bits depend on the rows, the
-  /// right-hand side and the guess alone: not on ranks, slots or earlier updates.
+  /// Collective, and allocates nothing of ours unless it builds graphs. With `Matrix::sections` the answer's bits
+  /// depend on the rows, the right-hand side, the guess and the goal alone: not on ranks, slots or earlier updates.
   [[nodiscard]] SolveReport solve(const Goal& goal);
 
   /// Memory for each section's rows, vectors and preconditioner.

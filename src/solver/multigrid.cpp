@@ -1,17 +1,14 @@
 #include "solver/multigrid.hpp"
+
 #include <bit>
+
+#include "solver/cycle.hpp"
 
 namespace voxheat::solver {
 namespace {
 
-// Sweeps alone solve a level on which no diagonal owes more than this share to its links.
-constexpr double easy_coupling = 0.8;
 // A world is 2^24 voxels wide at most, so this level has one cell.
 constexpr int deepest_level = 24;
-
-// Past so many levels the number of visits stops doubling, and messages grow only with the logarithm of the size.
-// Levels within one block send nothing, and are visited twice again.
-constexpr int doubled_levels = 3;
 
 /// The first level that is a single block.
 int level_that_holds(std::span<const SectionKey> sorted) {
@@ -26,6 +23,7 @@ void Multigrid::reshape() {
 }
 
 void Multigrid::update(const Directory& directory) {
+  graphs_.reset();
   single_block_level_ = level_that_holds(directory.awake);
   depth_ = 0;
   for (float coupling = fine_.coupling(); depth_ < deepest_level && comm_.max(coupling) > easy_coupling; ++depth_) {
@@ -40,7 +38,30 @@ void Multigrid::update(const Directory& directory) {
   }
 }
 
-ExactSum Multigrid::apply(const Field<double>& r, double scale) { return run_cycle(fine_, r, scale); }
+GraphHierarchy& Multigrid::graphs() { return graphs_ ? *graphs_ : graphs_.emplace(comm_, fine_, single_block_level_); }
+
+// Building is charged even if the graphs are there already, so that a run that was resumed makes the same choice.
+bool Multigrid::graphs_would_pay(const Outlook& outlook) {
+  constexpr double rate_on_graphs = 0.8;
+  // In iterations on the grids.
+  constexpr double building = 8;
+  constexpr double least_cost = 1.6;
+  const double iterations = outlook.distance / rate_on_graphs;
+  return depth_ > 0 && outlook.needs_more_than(building + least_cost * iterations) &&
+         outlook.needs_more_than(graphs().cost() * iterations);
+}
+
+void Multigrid::follow_links(bool follows) {
+  graphs().attach(follows);
+  follows_links_ = follows;
+}
+
+ExactSum Multigrid::apply(const Field<double>& r, double scale) {
+  if (!follows_links_) return run_cycle(fine_, r, scale);
+  fine_.descend(r, scale);
+  graphs().correct();
+  return fine_.ascend(r, scale);
+}
 
 template <class Real>
 ExactSum Multigrid::run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale) {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "solver/coarse_level.hpp"
+#include "solver/graph_hierarchy.hpp"
+#include "solver/outlook.hpp"
 
 namespace voxheat::solver {
 
@@ -19,6 +22,11 @@ class Multigrid {
   void refresh(int slot) { fine_.refresh(slot); }
   /// Collective. Brings the coarse levels up to date.
   void update(const Directory& directory);
+
+  /// Collective. Whether a solve that is under way on the grids would end sooner on graphs.
+  [[nodiscard]] bool graphs_would_pay(const Outlook& outlook);
+  /// Collective. Chooses between graphs and the grids, which must be chosen again before the rows change.
+  void follow_links(bool follows);
 
   /// Collective. Approximates the x of `A x = scale r`, and returns this rank's share of r . x.
   /// `scale r` should have a norm near 1, which keeps any rows within the range of float.
@@ -37,10 +45,14 @@ class Multigrid {
   ExactSum run_cycle(Smoother<Real>& smoother, const Field<Real>& b, Real scale);
 
   void solve_coarse(CoarseLevel& coarse);
+  /// Collective. Builds them when they are first wanted for the present rows.
+  GraphHierarchy& graphs();
 
   const Comm& comm_;
   Smoother<double> fine_;
   std::deque<CoarseLevel> coarse_;  // Those beyond the depth are kept, and catch up when they are needed again.
+  std::optional<GraphHierarchy> graphs_;
+  bool follows_links_ = false;
   int depth_ = 0;
   int single_block_level_ = 0;
 };

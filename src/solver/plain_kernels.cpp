@@ -6,8 +6,6 @@ namespace voxheat::solver {
 namespace plain {
 namespace {
 
-constexpr int color_of(int index) { return (coordinate(index, 0) + coordinate(index, 1) + coordinate(index, 2)) % 2; }
-
 template <class Real>
 Real outflow(const Stencil<Real>& stencil, int i) {
   Real sum = 0;
@@ -100,17 +98,19 @@ void descend(const Visit& visit, const Real* b, Real scale) {
   std::fill(visit.x + visit.planes.begin(), visit.x + visit.planes.end(), 0.0F);
   sweep(visit, b, scale, 0);
   if (visit.coarse == nullptr) return;
+  const auto residual = [&](int i) {
+    return visit.inverse[i] == 0 ? 0 : pull(visit, static_cast<float>(scale * b[i]), i) - visit.x[i] / visit.inverse[i];
+  };
   visit.coarse->fill(0);
-  for (int i = visit.planes.begin(); i < visit.planes.end(); ++i) {
-    if (visit.inverse[i] == 0) continue;
-    (*visit.coarse)[wall_cell(i)] += pull(visit, static_cast<float>(scale * b[i]), i) - visit.x[i] / visit.inverse[i];
-  }
+  for (int i = visit.planes.begin(); i < visit.planes.end(); ++i) (*visit.coarse)[wall_cell(i)] += residual(i);
+  for (Single& single : visit.singles) single.value = residual(single.voxel);
 }
 
 template <class Real>
 double ascend(const Visit& visit, const Real* b, Real scale) {
   if (visit.coarse != nullptr) {
     for (int i = visit.planes.begin(); i < visit.planes.end(); ++i) visit.x[i] += (*visit.coarse)[wall_cell(i)];
+    for (const Single& single : visit.singles) visit.x[single.voxel] += single.value;
   }
   sweep(visit, b, scale, 1);
   double sum = 0;

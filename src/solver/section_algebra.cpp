@@ -37,7 +37,7 @@ double SectionAlgebra::multiply_block(int slot, int next, const Vector& x, Vecto
   alignas(64) std::array<FaceValues, face_count> faces;
   for (int face = 0; face < face_count; ++face) {
     const Place place = store_.blocks.neighbors(slot)[face];
-    if (place.is_local()) copy_face(x[place.slot].data(), opposite(face), faces[face]);
+    if (place.is_local()) copy_face(x[place.slot], opposite(face), faces[face]);
     stencil.beyond[face] = place.is_local()    ? faces[face].data()
                            : place.is_remote() ? exchange_.beyond(slot, face).data()
                                                : zero_face<double>.data();
@@ -68,7 +68,7 @@ void SectionAlgebra::multiply(Vector& x, Vector& y) {
       known_.share.add(multiply_block(slots[i], i + 1 < slots.size() ? slots[i + 1] : -1, x, y));
     }
   };
-  exchange_.start(comm_, [&](int slot, int face, FaceValues& values) { copy_face(x[slot].data(), face, values); });
+  exchange_.start(comm_, [&](int slot, int face, FaceValues& values) { copy_face(x[slot], face, values); });
   multiply_blocks(store_.blocks.interior());
   exchange_.wait();
   multiply_blocks(store_.blocks.border());

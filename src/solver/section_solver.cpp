@@ -36,6 +36,7 @@ class FlushSubnormals {
 
 SectionSolver::SectionSolver(const Comm& comm, RowStore& store) : comm_(comm), store_(store) {
   refuse_other_methods();
+  check(PetscOptionsGetBool(nullptr, option_prefix(), "-sections_graphs", &may_build_graphs_, nullptr));
   check(KSPSetInitialGuessNonzero(krylov_.ksp(), PETSC_TRUE));
   check(PCShellSetName(krylov_.pc(), "voxheat section multigrid"));
   check(PCShellSetContext(krylov_.pc(), this));
@@ -84,8 +85,25 @@ void SectionSolver::finish_update(const Directory& directory) { algebra_.multigr
 
 SolveReport SectionSolver::solve(const Goal& goal) {
   [[maybe_unused]] const FlushSubnormals flush;
+  if (goal.follows_last && ended_on_graphs_) return solve_on_graphs(goal);
+  const SolveReport on_grids = krylov_.solve(rhs_.get(), solution_.get(), goal, [this](const Outlook& outlook) {
+    return may_build_graphs_ && algebra_.multigrid().graphs_would_pay(outlook);
+  });
+  algebra_.finish();
+  ended_on_graphs_ = krylov_.gave_up();
+  if (!ended_on_graphs_) return on_grids;
+
+  SolveReport report = solve_on_graphs({target_of(goal, on_grids.first_residual)});
+  report.iterations += on_grids.iterations;
+  report.first_residual = on_grids.first_residual;
+  return report;
+}
+
+SolveReport SectionSolver::solve_on_graphs(const Goal& goal) {
+  algebra_.multigrid().follow_links(true);
   const SolveReport report = krylov_.solve(rhs_.get(), solution_.get(), goal);
   algebra_.finish();
+  algebra_.multigrid().follow_links(false);
   return report;
 }
 

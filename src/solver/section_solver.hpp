@@ -22,6 +22,7 @@ class SectionSolver final : public Solver {
 
  private:
   void refuse_other_methods() const;
+  [[nodiscard]] SolveReport solve_on_graphs(const Goal& goal);
 
   static PetscErrorCode multiply(Mat matrix, Vec x, Vec y);
   static PetscErrorCode precondition(PC pc, Vec r, Vec z);
@@ -34,6 +35,8 @@ class SectionSolver final : public Solver {
   Owned<Vec, VecDestroy> rhs_;
   Owned<Vec, VecDestroy> solution_;
   Krylov krylov_{comm_, PCSHELL};
+  PetscBool may_build_graphs_ = PETSC_TRUE;
+  bool ended_on_graphs_ = false;
 };
 
 }  // namespace voxheat::solver

@@ -13,6 +13,7 @@ class Sweeper {
       : visit_(visit),
         x_{ColorWindow(visit.planes), ColorWindow(visit.planes)},
         change_(visit.planes),
+        singles_(visit.coarse != nullptr ? visit.singles : std::span<Single>()),
         ahead_(visit.ahead != nullptr ? *visit.ahead : Lookahead()) {
     std::ranges::replace_copy(visit.beyond, beyond_.begin(), nullptr, zero_face<float>.data());
     reads_beyond_ = visit.beyond != decltype(visit.beyond){};
@@ -62,7 +63,9 @@ class Sweeper {
     const Tag<float> d;
     float* cells = visit_.coarse->data() + z / 2 * packed_voxels / 2;
     auto low = hn::Zero(d);
+    alignas(64) float residual[packed_voxels];
     const auto add = [&](int i, Vector<float> high) HWY_ATTR {
+      store(high, residual + i);
       if (i / lanes<float> % 2 == 1) {
         float* to = cells + (i - lanes<float>) / 2;
         store(load(to) + (hn::ConcatEven(d, high, low) + hn::ConcatOdd(d, high, low)), to);
@@ -71,6 +74,7 @@ class Sweeper {
     };
     parity_of(z, red) == 0 ? for_each_pull<0>(visit_, change_.around(z), z, ahead_, add)
                            : for_each_pull<1>(visit_, change_.around(z), z, ahead_, add);
+    for_singles(z, [&](Single& single, int i, bool is_red) { single.value = is_red ? residual[i] : 0; });
   }
 
   /// The way up begins by overwriting black, so red is all that it needs.
@@ -87,6 +91,7 @@ class Sweeper {
       const auto correction = hn::ZeroExtendVector(d, hn::LoadU(hn::Half<Tag<float>>(), cells + i / 2));
       store(load(kept + i) + hn::TableLookupLanes(correction, doubled), x + i);
     }
+    for_singles(z, [&](const Single& single, int i, bool is_red) { x[i] += is_red ? single.value : 0; });
   }
 
   /// Writes rows `first` to `last` of plane z in their natural order.
@@ -120,6 +125,15 @@ class Sweeper {
 
   static HWY_INLINE void copy(const float* from, int count, float* to) {
     for (int i = 0; i < count; i += lanes<float>) store(load(from + i), to + i);
+  }
+
+  /// Calls `visit(single, its packed place, whether it is red)`. The planes come in order.
+  template <class Visitor>
+  HWY_INLINE void for_singles(int z, Visitor visit) {
+    for (; !singles_.empty() && coordinate(singles_.front().voxel, 2) == z; singles_ = singles_.subspan(1)) {
+      const int voxel = singles_.front().voxel;
+      visit(singles_.front(), coordinate(voxel, 1) / 2 * section_edge + coordinate(voxel, 0), color_of(voxel) == red);
+    }
   }
 
   /// In the upper half of x, where the result overwrites it only after it has been read.
@@ -160,6 +174,7 @@ class Sweeper {
   const Visit visit_;
   ColorWindow x_[2];
   Window<3> change_;
+  std::span<Single> singles_;  // Those still to come.
   alignas(64) float rhs_[2][half_sweeps + 1][packed_voxels];
   Lookahead ahead_;
   std::array<const float*, face_count> beyond_;

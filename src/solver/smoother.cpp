@@ -1,14 +1,11 @@
 #include "solver/smoother.hpp"
 
-#include <bit>
 #include <cstring>
 
 #include "solver/coarsen.hpp"
 
 namespace voxheat::solver {
 namespace {
-
-bool is_red(SectionKey key) { return std::popcount(bits(key) & 7) % 2 == 0; }
 
 template <class Real>
 bool is_repeat(const std::array<Real, section_voxels>& block, int z) {
@@ -113,11 +110,24 @@ double Smoother<Real>::sweep(int slot, int next, const Field<Real>& b, Real scal
                     .x = work.x.data(),
                     .faces = pass.publishes && state.joined != 0 ? &work.faces : nullptr,
                     .coarse = pass.has_coarser ? &work.coarse : nullptr,
+                    .singles = state.singles,
                     .repeats = state.link_repeats,
                     .ahead = &ahead};
   if (pass.is_up) return kernels_.of<Real>().ascend(visit, b[slot].data(), scale);
   kernels_.of<Real>().descend(visit, b[slot].data(), scale);
   return 0;
+}
+
+template <class Real>
+template <class Visitor>
+void Smoother<Real>::for_singles_on_faces(int slot, Visitor&& visit) {
+  const State& state = states_[slot];
+  for (Single& single : state.singles) {
+    for (int face = 0; face < face_count; ++face) {
+      if (lies_on(face, single.voxel) && state.beyond[face] != nullptr)
+        visit(single, face, face_spot(face, single.voxel));
+    }
+  }
 }
 
 template <class Real>
@@ -154,6 +164,9 @@ void Smoother<Real>::descend(const Field<Real>& b, Real scale) {
       const float* beyond = states_[slot].beyond[face];
       if (beyond != nullptr) restrict_face(rows_[slot].outer[face], beyond, face, work_[slot].coarse);
     }
+    for_singles_on_faces(slot, [&](Single& single, int face, int spot) {
+      single.value += rows_[slot].outer[face][spot] * states_[slot].beyond[face][spot];
+    });
   });
 }
 
@@ -171,6 +184,8 @@ ExactSum Smoother<Real>::ascend(const Field<Real>& b, Real scale) {
     for (int face = 0; face < face_count; ++face) {
       if (states_[slot].beyond[face] != nullptr) prolong_face(work.coarse, face, work.faces[face]);
     }
+    for_singles_on_faces(slot,
+                         [&](const Single& single, int face, int spot) { work.faces[face][spot] += single.value; });
   });
 
   ExactSum product;

@@ -52,6 +52,8 @@ class Smoother {
   /// On a coarse level, after `ascend`: y = a A x + b y.
   void multiply_add(float a, float b, Field<float>& y);
 
+  /// Until this is called again, the voxels that are restricted and corrected on their own as well.
+  void single_out(int slot, std::span<Single> singles) { states_[slot].singles = singles; }
   [[nodiscard]] Octant& coarse(int slot) { return work_[slot].coarse; }
   [[nodiscard]] const FloatBlock& x(int slot) const { return work_[slot].x; }
 
@@ -61,6 +63,7 @@ class Smoother {
     Repeats link_repeats;  // And of the inverse.
     Repeats own_repeats;
     std::array<const float*, face_count> beyond{};
+    std::span<Single> singles;
     unsigned joined = 0;
     bool has_news = true;
   };
@@ -82,6 +85,9 @@ class Smoother {
   void look_ahead(int slot, const Field<Real>& b, const Pass& pass, Lookahead& ahead) const;
   void look_beyond(int slot, Lookahead& ahead) const;
   double sweep(int slot, int next, const Field<Real>& b, Real scale, const Pass& pass);
+  /// Calls `visit(single, face, spot)` for each that lies on a face with a neighbor.
+  template <class Visitor>
+  void for_singles_on_faces(int slot, Visitor&& visit);
   void share_faces(Color& color);
   /// Calls `job(slot, the next slot or -1)` for each block of a color. With `share`, their faces travel while the
   /// interior is worked on.

@@ -102,13 +102,18 @@ void check_smoother(const Sample<Real>& sample, bool has_coarser, unsigned faces
     alignas(64) Octant correction = sample.correction;
     Visit visit{
         &sample.rows, sample.inverse.data(), sample.planes, {}, x.data(), &down, has_coarser ? &residual : nullptr};
+    std::vector<Single> singles;
+    for (int voxel = sample.planes.begin(); voxel < sample.planes.end(); voxel += 7) singles.push_back({voxel});
+    visit.singles = singles;
     for (int face = 0; face < face_count; ++face) {
       if (faces_beyond >> face & 1) visit.beyond[face] = sample.beyond[face].data();
     }
     kernels.of<Real>().descend(visit, sample.b.data(), 4);
+    std::vector<double> of_singles;
+    for (Single& single : singles) of_singles.push_back(std::exchange(single.value, sample.x[single.voxel]));
     visit.faces = &up;
     visit.coarse = has_coarser ? &correction : nullptr;
-    std::vector<double> all = joined(kernels.of<Real>().ascend(visit, sample.b.data(), 4), x, residual);
+    std::vector<double> all = joined(kernels.of<Real>().ascend(visit, sample.b.data(), 4), x, residual, of_singles);
     for (int face = 0; face < face_count; ++face) all = joined(0, all, down[face], up[face]);
     return all;
   });

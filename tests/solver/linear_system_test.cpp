@@ -107,9 +107,7 @@ TEST(LinearSystem, TheTwoMatricesAgreeOnRandomRows) {
   }
 }
 
-TEST(LinearSystem, HasTheSameBitsOnAnyRanks) {
-  Model model = random_model({{20, 20, 20}, {90, 60, 50}}, 4, 1000, 1e-3);
-  const auto awake = sections_in(model.box);
+void expect_same_bits_on_any_ranks(Model model, const std::vector<SectionKey>& awake) {
   const Solution on_all = solve_afresh(MPI_COMM_WORLD, Matrix::sections, model, awake);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -117,6 +115,46 @@ TEST(LinearSystem, HasTheSameBitsOnAnyRanks) {
   MPI_Comm_split(MPI_COMM_WORLD, rank == 0, rank, &first_or_rest);
   EXPECT_TRUE(solve_afresh(first_or_rest, Matrix::sections, model, awake) == on_all);
   MPI_Comm_free(&first_or_rest);
+}
+
+constexpr VoxelBox astride_blocks{{20, 20, 20}, {90, 60, 50}};
+
+TEST(LinearSystem, HasTheSameBitsOnAnyRanks) {
+  expect_same_bits_on_any_ranks(random_model(astride_blocks, 4, 1000, 1e-3), sections_in(astride_blocks));
+}
+
+TEST(LinearSystem, HasTheSameBitsOnAnyRanksOnGraphs) {
+  std::vector<SectionKey> awake = sections_in(astride_blocks);
+  std::erase_if(awake, [&](SectionKey key) { return noise(voxel_of(key, 0), 1) < 0.2; });
+  expect_same_bits_on_any_ranks(mixed_model(astride_blocks, 0.25), awake);
+  // Some ranks have no section.
+  expect_same_bits_on_any_ranks(mixed_model({{0, 0, 0}, {32, 16, 16}}, 0.25), sections_in({{0, 0, 0}, {32, 16, 16}}));
+}
+
+TEST(LinearSystem, ASolveThatFollowsTheLastSkipsTheGrids) {
+  Model model = mixed_model(ragged_box, 0.2);
+  Bench bench(MPI_COMM_WORLD, Matrix::sections);
+  bench.update(model);
+  bench.pose(model);
+  const int first = bench.solve().iterations;
+  bench.pose(model);
+  EXPECT_LT(bench.system().solve({.reduction = 1e-8, .follows_last = true}).iterations, first);
+}
+
+TEST(LinearSystem, GraphsThatAreKeptOrOutdatedChangeNoBit) {
+  Model model = mixed_model(ragged_box, 0.2);
+  const auto awake = sections_in(model.box);
+  Bench bench(MPI_COMM_WORLD, Matrix::sections);
+  bench.update(model);
+  const auto solve = [&] {
+    bench.pose(model);
+    EXPECT_TRUE(bench.solve(1e-11).converged);
+    return bench.solution();
+  };
+  EXPECT_TRUE(solve() == solve());
+  model = mixed_model(ragged_box, 0.3);
+  bench.update(model, awake, awake);
+  EXPECT_TRUE(solve() == solve_afresh(MPI_COMM_WORLD, Matrix::sections, model, awake));
 }
 
 // Sections come, go, move between ranks and change their rows and planes, and the depth changes with the capacity.

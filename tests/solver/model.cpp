@@ -73,6 +73,12 @@ void Model::write(SectionKey key, RowBlock& rows) {
   }
 }
 
+Model mixed_model(const VoxelBox& box, double share) {
+  Model model(box);
+  model.conductivity = [=](const Voxel& voxel) { return noise(voxel, 11) < share ? 15000 : 1; };
+  return model;
+}
+
 Model random_model(const VoxelBox& box, std::uint64_t seed, double contrast, double capacity) {
   Model model(box);
   model.conductivity = [seed, decades = std::log2(contrast)](const Voxel& voxel) {

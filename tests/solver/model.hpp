@@ -39,6 +39,9 @@ class Model final : public RowWriter {
 /// Conductivities are even in the logarithm from 1 to `contrast`. A tenth of the voxels are void.
 [[nodiscard]] Model random_model(const VoxelBox& box, std::uint64_t seed, double contrast, double capacity);
 
+/// Single voxels that conduct 15,000 times better than the rest make up `share` of it.
+[[nodiscard]] Model mixed_model(const VoxelBox& box, double share);
+
 using Solution = std::map<SectionKey, std::array<double, section_voxels>>;
 
 /// A LinearSystem that follows a Model and an awake set. All calls are collective.

@@ -27,6 +27,7 @@ class Preconditioner {
   }
 
   [[nodiscard]] int depth() const { return multigrid_.depth(); }
+  void follow_links() { multigrid_.follow_links(true); }
 
   /// u . B v, for the seeded vectors u and v.
   [[nodiscard]] double product(int u, int v) {
@@ -81,6 +82,17 @@ TEST(Multigrid, IsSymmetricAndPositive) {
   }
 }
 
+TEST(Multigrid, IsSymmetricAndPositiveOnGraphs) {
+  Model model = random_model({{7, 0, 9}, {70, 40, 40}}, 1, 1e4, 0.01);
+  Preconditioner b(model);
+  const double on_grids = b.product(1, 1);
+  b.follow_links();
+  const double diagonal = b.product(1, 1);
+  EXPECT_GT(diagonal, 0);
+  EXPECT_NE(diagonal, on_grids);
+  EXPECT_NEAR(b.product(1, 2), b.product(2, 1), 1e-6 * diagonal);
+}
+
 TEST(Multigrid, TakesItsDepthFromTheRows) {
   Model model({{0, 0, 0}, {32, 32, 32}});
   std::vector<int> depths;
@@ -101,6 +113,8 @@ TEST(Multigrid, CopesWithUnequalSpacing) {
   Model model({{0, 0, 0}, {48, 48, 32}});
   model.axis_weight = {1, 1, 16};
   EXPECT_LE(iterations_for(model), 25);
+  model.axis_weight = {1600, 1600, 1};
+  EXPECT_LE(iterations_for(model), 30);
 }
 
 TEST(Multigrid, CopesWithSparseSectionsAnywhere) {
@@ -129,7 +143,14 @@ TEST(Multigrid, ConvergesOnIslandsAtContrastTenMillion) {
   Model model({{0, 0, 0}, {48, 48, 32}});
   model.conductivity = [](const Voxel& v) { return noise({v[0] / 5, v[1] / 5, v[2] / 5}, 3) < 0.15 ? 1e7 : 1; };
   // The links of an island magnify the rounding of x ten million times.
-  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-4), 600);
+  EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-4), 40);
+}
+
+TEST(Multigrid, NeedsFewIterationsOnAMixOfCopperAndAir) {
+  for (const double copper : {0.15, 0.3}) {
+    Model model = mixed_model({{0, 0, 0}, {48, 48, 32}}, copper);
+    EXPECT_LE(iterations_for(model, sections_in(model.box), 1, 1e-7), 39) << copper;
+  }
 }
 
 // A poor conductor on the faces of coarse cells is the worst case for halved links.

@@ -64,6 +64,15 @@ TEST_F(Options, LimitTheIterationsOfBothMatrices) {
   }
 }
 
+TEST_F(Options, MayForbidTheGraphs) {
+  Model model = mixed_model({{0, 0, 0}, {32, 32, 16}}, 0.3);
+  give("-sections_graphs false");
+  Bench bench(MPI_COMM_WORLD, Matrix::sections);
+  bench.update(model);
+  bench.pose(model);
+  EXPECT_GT(bench.solve().iterations, 100);
+}
+
 TEST_F(Options, MayMonitorTheTrueResidualOfSections) {
   const SolveReport unwatched = solve(Matrix::sections);
   give("-ksp_monitor_true_residual ascii:/dev/null");
