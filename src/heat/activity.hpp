@@ -70,7 +70,7 @@ struct Activity {
   std::vector<double> link_joules;  ///< What each has given to its voxel.
   Layer<double> iterate;            ///< The change about which a nonlinear section's rows are linearized.
   double pace = 0;                  ///< K: the largest gain of heat in the last step, over the sensible capacity.
-  double hottest = -never;
+  double hottest = -infinity;
 
   void add(const VoxelTerm& term) {
     if (term.watts != 0) {

@@ -42,7 +42,7 @@ Energy audit_energy(const Domain& domain, double time) {
 void audit_voxels(const Domain& domain, Summary& summary) {
   const Legend& legend = domain.physics.legend;
   summary.covers_all = domain.store.covers_all();
-  std::array<double, 2> extremes{-never, -never};
+  std::array<double, 2> extremes{-infinity, -infinity};
   std::uint64_t digest = 0;
   for (const auto& [key, record] : domain.store.records) {
     if (!has_solid(record.material(), legend) || !(summary.covers_all || record.disturbed)) continue;
@@ -65,7 +65,7 @@ void audit_voxels(const Domain& domain, Summary& summary) {
   domain.comm.max_each(extremes);
   domain.comm.sum_each(summary.material_voxels);
   summary.digest += digest;
-  if (extremes[1] != -never)
+  if (extremes[1] != -infinity)
     std::tie(summary.temperature_min, summary.temperature_max) = std::tuple(-extremes[0], extremes[1]);
   summary.sections.stored = domain.comm.sum(std::ssize(domain.store.records));
 }

@@ -120,16 +120,18 @@ void AwakeSet::look_around(std::span<const SectionKey> mine, double time) {
     return record.activity ? !record.activity->knows_surroundings : has_solid(record.material(), physics_.legend);
   });
   const RemoteSheets remote = store_.fetch_sheets(asking);
-  for (const SectionKey key : mine) {
-    SectionRecord& record = store_.records.at(key);
-    const bool asked = std::ranges::binary_search(asking, key);
-    if (!record.activity) {
-      const Field owed = sleepers_.close(record, time);
-      sleepers_.open(record, asked ? store_.surroundings(key, remote) : Surroundings{}, owed, awake_faces(key), time);
-    } else if (asked) {
-      learn(record, store_.surroundings(key, remote));
+  comm_.together([&] {
+    for (const SectionKey key : mine) {
+      SectionRecord& record = store_.records.at(key);
+      const bool asked = std::ranges::binary_search(asking, key);
+      if (!record.activity) {
+        const Field owed = sleepers_.close(record, time);
+        sleepers_.open(record, asked ? store_.surroundings(key, remote) : Surroundings{}, owed, awake_faces(key), time);
+      } else if (asked) {
+        learn(record, store_.surroundings(key, remote));
+      }
     }
-  }
+  });
 }
 
 void AwakeSet::learn(SectionRecord& record, Surroundings around) const {

@@ -34,8 +34,6 @@ class AwakeSet {
   void put_to_sleep(std::span<const SectionKey> keys, double time);
   /// Tells the neighbors of these awake sections that their materials or conductivities changed.
   void announce(std::span<const SectionKey> keys, double time);
-  /// Gives sections fresh surroundings, and sleepers a fresh account. Unlike the others, it takes this rank's keys.
-  void refresh(std::span<const SectionKey> mine, double time);
 
   /// Migrates sections if the imbalance has cost more than the move would. Call it once a step.
   void rebalance();
@@ -53,6 +51,8 @@ class AwakeSet {
   void activate(SectionRecord& record, double time);
   void drop_rows(const SectionRecord& record);
   void list_records();
+  /// Gives sections fresh surroundings, and sleepers a fresh account.
+  void refresh(std::span<const SectionKey> mine, double time);
   void look_around(std::span<const SectionKey> mine, double time);
   void learn(SectionRecord& record, Surroundings around) const;
   void migrate(const Partition& next);

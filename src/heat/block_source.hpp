@@ -10,10 +10,10 @@ class BlockSource final : public DynamicSource {
  public:
   /// `source` is a block, and outlives it. `step` is the length of a whole step.
   BlockSource(const Source& source, double step)
-      : source_(source), block_(std::get<Block>(source.kind)), slack_(1e-9 * step), temperature_(block_.temperature) {}
+      : source_(source), block_(std::get<Block>(source.kind)), step_(step), temperature_(block_.temperature) {}
 
   [[nodiscard]] std::optional<VoxelState> write(double time, double dt) override {
-    const Tick tick{time, time + dt, dt, slack_};
+    const Tick tick{time, time + dt, dt, Tick::slack_at(time, step_)};
     if (!tick.starts_at_or_after(source_.on) || tick.starts_at_or_after(source_.off)) return std::nullopt;
     return VoxelState{block_.at,           temperature_,      block_.default_temperature,
                       block_.conductivity, block_.resilience, dt * block_.power.mean(tick.start, tick.end)};
@@ -25,7 +25,7 @@ class BlockSource final : public DynamicSource {
  private:
   const Source& source_;
   const Block& block_;
-  double slack_;
+  double step_;
   double temperature_;
 };
 

@@ -5,7 +5,7 @@ namespace voxheat {
 void BoundaryMeter::clear() {
   std::ranges::fill(inflows_, ExactSum{});
   std::ranges::fill(faces_, 0);
-  std::ranges::fill(extremes_, -never);
+  std::ranges::fill(extremes_, -infinity);
 }
 
 void BoundaryMeter::widen(std::size_t boundary, double coldest, double hottest) {

@@ -28,7 +28,7 @@ VOXHEAT_WIDE double extreme_temperature(const Legend& legend, const Section& sec
   const auto temperature = section.temperature.view(scratch);
   if (is_all_solid(section.material, legend)) return max_of([&](int voxel) { return sign * temperature[voxel]; });
   Field veil;
-  section.material.map(veil, [&](Code code) { return legend.is_solid(code) ? 0 : -never; });
+  section.material.map(veil, [&](Code code) { return legend.is_solid(code) ? 0 : -infinity; });
   return max_of([&](int voxel) { return sign * temperature[voxel] + veil[voxel]; });
 }
 

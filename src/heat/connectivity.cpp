@@ -1,31 +1,10 @@
 #include "heat/connectivity.hpp"
 
-#include <numeric>
-
+#include "geometry/disjoint_sets.hpp"
 #include "parallel/halo.hpp"
 
 namespace voxheat {
 namespace {
-
-/// Disjoint sets, each known by its lowest member.
-template <class Index>
-class Sets {
- public:
-  explicit Sets(std::size_t size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
-
-  Index root(Index member) {
-    while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
-    return member;
-  }
-  void join(Index a, Index b) {
-    a = root(a);
-    b = root(b);
-    parent_[std::max(a, b)] = std::min(a, b);
-  }
-
- private:
-  std::vector<Index> parent_;
-};
 
 /// A bit for each axis along which a voxel conducts.
 Layer<std::uint8_t> conducting_axes(const Physics& physics, const Section& section) {
@@ -48,7 +27,7 @@ Layer<std::uint16_t> split_section(const Layer<std::uint8_t>& conducting, PieceN
     return {};
   }
   const auto axes = conducting.expanded();
-  Sets<std::uint16_t> sets(section_voxels);
+  DisjointSets<std::uint16_t> sets(section_voxels);
   for (int voxel = 0; voxel < section_voxels; ++voxel) {
     for (int axis = 0; axis < 3 && axes[voxel] != 0; ++axis) {
       const int before = voxel - axis_stride[axis];
@@ -82,7 +61,7 @@ class Linker {
   }
 
   Connectivity link() && {
-    Sets<std::int64_t> sets(found_.own_name.size());
+    DisjointSets<std::int64_t> sets(found_.own_name.size());
     for (std::size_t place = 0; place < records_.size(); ++place) {
       for (int face = 0; face < face_count; ++face) link_face(place, face, sets);
     }
@@ -107,7 +86,7 @@ class Linker {
     return parts;
   }
 
-  void link_face(std::size_t place, int face, Sets<std::int64_t>& sets) {
+  void link_face(std::size_t place, int face, DisjointSets<std::int64_t>& sets) {
     const Directory& directory = domain_.store.directory;
     const SectionKey key = records_[place]->key;
     const auto next = neighbor(key, face);
@@ -127,7 +106,7 @@ class Linker {
   }
 
   /// One round in which the lowest name crosses each border between ranks. Returns whether it changed anything here.
-  bool spread_names(Sets<std::int64_t>& sets) {
+  bool spread_names(DisjointSets<std::int64_t>& sets) {
     for (int border = 0; border < std::ssize(borders_); ++border) {
       std::ranges::transform(borders_[border], halo_.outgoing(border).begin(),
                              [&](std::int64_t part) { return part < 0 ? -1 : found_.piece[sets.root(part)]; });

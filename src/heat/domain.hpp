@@ -23,9 +23,10 @@ struct Domain {
   AwakeSet awake{comm, physics, store, sleepers, system, capacity};
 
   /// Measures a section's heat from its temperatures, and books the change.
-  void remeasure(SectionRecord& record) {
+  void remeasure(SectionRecord& record) { set_heat(record, physics.heat(*record.layers)); }
+  void set_heat(SectionRecord& record, double joules) {
     ledger.book(Ledger::stored, -record.heat);
-    record.heat = physics.heat(*record.layers);
+    record.heat = joules;
     ledger.book(Ledger::stored, record.heat);
   }
 

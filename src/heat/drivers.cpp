@@ -40,7 +40,8 @@ bool Weather::lies_on_changed(const SectionRecord& record) const {
 }
 
 void Weather::find_unstored(std::size_t boundary, const Tick& tick) {
-  const auto touches = [&](const Paint& /*paint*/, const Paint& other) { return other.code == boundary + 1; };
+  const Code code = Legend::boundary_code(boundary);
+  const auto touches = [&](const Paint& /*paint*/, const Paint& other) { return other.code == code; };
   const Found found =
       find_together(domain_.comm, domain_.physics.scene, {{}, touches}, domain_.capacity.most_sections());
   if (!found) {

@@ -54,7 +54,11 @@ void DynamicSources::aim(const Tick& tick, std::vector<SectionKey>& touched) {
     }
     entry.voxel = grid.voxel_at(entry.state->at);
     entry.order = writers_.size();
-    if (contains(grid.box(), entry.voxel)) writers_.push_back(&entry);
+    if (contains(grid.box(), entry.voxel)) {
+      writers_.push_back(&entry);
+    } else if (domain_.comm.is_root()) {
+      entry.account.joules[SourceAccount::offered].add(entry.state->joules);
+    }
   }
   std::ranges::sort(writers_, {}, [](const Entry* entry) { return std::pair(entry->voxel, entry->order); });
   for (const Entry* entry : writers_) wanted_.push_back(entry->voxel);
@@ -108,11 +112,11 @@ void DynamicSources::receive() {
     const SectionRecord* record = domain_.find_awake(section_of(entry->voxel));
     const int voxel = index_of(entry->voxel);
     const bool solid = record && domain_.physics.legend.is_solid(record->material()[voxel]);
-    results_.push_back(solid ? record->layers->temperature[voxel] + entry->change : -never);
+    results_.push_back(solid ? record->layers->temperature[voxel] + entry->change : -infinity);
   }
   domain_.comm.max_each(results_);
   for (std::size_t writer = 0; writer < writers_.size(); ++writer) {
-    if (results_[writer] != -never) writers_[writer]->source->add_temperature(results_[writer]);
+    if (results_[writer] != -infinity) writers_[writer]->source->add_temperature(results_[writer]);
   }
 }
 

@@ -13,7 +13,7 @@ void Editor::repaint(std::span<const SectionKey> keys, bool fills, bool sets_tem
   domain_.awake.touch(keys, time);
   Canvas canvas;
   Coverage covered;
-  for (const SectionKey key : domain_.store.directory.partition.share(keys, domain_.comm.rank())) {
+  const auto repaint_one = [&](SectionKey key) {
     SectionRecord& record = domain_.store.records.at(key);
     // Dynamic sources take hold again in the next step, of whatever is there by then.
     while (!record.activity->holds.empty()) release(record, static_cast<int>(record.activity->holds.back().voxel));
@@ -26,7 +26,9 @@ void Editor::repaint(std::span<const SectionKey> keys, bool fills, bool sets_tem
     if (std::count(covered.begin(), covered.begin() + section_voxels, 1) > 0) {
       overwrite(record, canvas, covered, fills, sets_temperature, time);
     }
-  }
+  };
+  domain_.comm.together(
+      [&] { std::ranges::for_each(domain_.store.directory.partition.share(keys, domain_.comm.rank()), repaint_one); });
   version_ += fills;
   announce(time);
 }
@@ -94,9 +96,7 @@ double Editor::set_temperature(SectionRecord& record, int voxel, double temperat
   const double gain = domain_.physics.enthalpy(section.material[voxel]).gain(before, temperature - before);
   section.temperature.set(voxel, temperature);
   if (record.peaks) record.peaks->raise(voxel, temperature, time);
-  domain_.ledger.book(Ledger::stored, -record.heat);
-  record.heat += gain;
-  domain_.ledger.book(Ledger::stored, record.heat);
+  domain_.set_heat(record, record.heat + gain);
   return gain - cancel_debt(record, voxel);
 }
 

@@ -24,7 +24,7 @@ Enthalpy::Enthalpy(const Table& sensible, const std::optional<Melting>& melting,
     melting_->liquidus = std::max(melting_->liquidus, melting_->solidus + narrowest_melting_range);
     corners.insert({melting_->solidus, melting_->liquidus});
   }
-  pieces_.push_back({-never, never, 0, 0, sensible.rows().front().value * volume, 0});
+  pieces_.push_back({-infinity, infinity, 0, 0, sensible.rows().front().value * volume, 0});
   for (const double corner : corners) {
     const auto next = corners.upper_bound(corner);
     const double slope = next == corners.end() ? 0 : (sensible.at(*next) - sensible.at(corner)) / (*next - corner);
@@ -33,7 +33,7 @@ Enthalpy::Enthalpy(const Table& sensible, const std::optional<Melting>& melting,
       capacity += melting_->latent_heat / (melting_->liquidus - melting_->solidus);
     }
     pieces_.back().to = corner;
-    pieces_.push_back({corner, never, corner, pieces_.back().heat(corner), capacity * volume, slope * volume});
+    pieces_.push_back({corner, infinity, corner, pieces_.back().heat(corner), capacity * volume, slope * volume});
   }
 }
 

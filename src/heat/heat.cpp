@@ -120,10 +120,10 @@ void Heat::read(double time, bool audited, Readings& readings) {
   boundary_meter_.read(domain, readings.boundaries);
   pool_meter_.read(domain, time, readings.pools);
   readings.energy = audited ? audit_energy(domain, time) : domain.ledger.total(domain.comm, time);
-  double hottest = -never;
+  double hottest = -infinity;
   for (const SectionRecord* record : domain.awake.records()) hottest = std::max(hottest, record->activity->hottest);
   hottest = domain.comm.max(hottest);
-  readings.hottest = hottest == -never ? std::numeric_limits<double>::quiet_NaN() : hottest;
+  readings.hottest = hottest == -infinity ? std::numeric_limits<double>::quiet_NaN() : hottest;
 }
 
 std::vector<SourceSummary> Heat::source_accounts() const {
@@ -165,7 +165,7 @@ void Heat::restore(ByteReader& read) {
   Directory& directory = domain.store.directory;
   read(directory.awake);
   directory.partition = Partition(directory.awake, domain.comm.size());
-  for (const Census::Entry& entry : read.take<std::vector<Census::Entry>>()) domain.store.unstored.add(entry);
+  domain.store.unstored.add(read.take<std::vector<Census::Entry>>());
   domain.ledger.restore(domain.comm, read);
   dynamic_sources.restore(read);
   powered_sources_.restore(read);

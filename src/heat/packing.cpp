@@ -93,12 +93,15 @@ class Packer {
     const auto mine = store.directory.partition.share(keys, domain_.comm.rank());
     const RemoteSheets remote = store.fetch_sheets(mine, rounded);
     std::vector<SectionKey> objecting;
-    for (const SectionKey key : mine) {
-      const SectionRecord& record = store.records.at(key);
-      if (has_solid(record.material(), physics_.legend) && objects(record, store.surroundings(key, remote, rounded))) {
-        objecting.push_back(key);
+    domain_.comm.together([&] {
+      for (const SectionKey key : mine) {
+        const SectionRecord& record = store.records.at(key);
+        if (has_solid(record.material(), physics_.legend) &&
+            objects(record, store.surroundings(key, remote, rounded))) {
+          objecting.push_back(key);
+        }
       }
-    }
+    });
     return gather_keys(domain_.comm, objecting);
   }
 
@@ -151,15 +154,17 @@ class Packer {
     const std::vector<SectionKey> all = affected();
     const auto mine = domain_.store.directory.partition.share(all, domain_.comm.rank());
     const RemoteSheets remote = domain_.store.fetch_sheets(mine);
-    for (const SectionKey key : mine) {
-      SectionRecord& record = domain_.store.records.at(key);
-      const FaceSet awake_faces = record.awake_faces;
-      Field owed = domain_.sleepers.close(record, time_);
-      const auto proposal = proposals_.find(key);
-      if (proposal != proposals_.end()) spread(physics_, record.material(), proposal->second.owed, owed);
-      domain_.sleepers.open(record, domain_.store.surroundings(key, remote), owed, awake_faces, time_);
-      if (proposal != proposals_.end()) domain_.sleepers.lump(record, std::move(proposal->second.packed), time_);
-    }
+    domain_.comm.together([&] {
+      for (const SectionKey key : mine) {
+        SectionRecord& record = domain_.store.records.at(key);
+        const FaceSet awake_faces = record.awake_faces;
+        Field owed = domain_.sleepers.close(record, time_);
+        const auto proposal = proposals_.find(key);
+        if (proposal != proposals_.end()) spread(physics_, record.material(), proposal->second.owed, owed);
+        domain_.sleepers.open(record, domain_.store.surroundings(key, remote), owed, awake_faces, time_);
+        if (proposal != proposals_.end()) domain_.sleepers.lump(record, std::move(proposal->second.packed), time_);
+      }
+    });
   }
 
   Domain& domain_;

@@ -9,7 +9,7 @@ PoolMeter::PoolMeter(const Case& description) {
     if (material.melting) lowest_liquidus_ = std::min(lowest_liquidus_, material.melting->liquidus);
   }
   for (const Source& source : description.sources) {
-    if (lowest_liquidus_ != never && std::holds_alternative<Beam>(source.kind)) spots_.push_back({&source});
+    if (lowest_liquidus_ != infinity && std::holds_alternative<Beam>(source.kind)) spots_.push_back({&source});
   }
   reaches_.resize(6 * spots_.size());
 }
@@ -41,7 +41,7 @@ void PoolMeter::add_section(const Physics& physics, const SectionRecord& record)
   record.material().map(liquidus, [&](Code code) {
     return physics.legend.is_solid(code) && physics.enthalpy(code).melting()
                ? physics.enthalpy(code).melting()->liquidus
-               : never;
+               : infinity;
   });
   for (int voxel = 0; voxel < section_voxels; ++voxel) {
     if (record.layers->temperature[voxel] < liquidus[voxel]) continue;
@@ -62,7 +62,7 @@ void PoolMeter::add_section(const Physics& physics, const SectionRecord& record)
 void PoolMeter::read(const Domain& domain, double time, std::span<Pool> pools) {
   if (spots_.empty()) return;
   for (Spot& spot : spots_) follow(spot, time);
-  std::ranges::fill(reaches_, -never);
+  std::ranges::fill(reaches_, -infinity);
   for (const SectionRecord* record : domain.awake.records()) {
     if (record->activity->hottest >= lowest_liquidus_) add_section(domain.physics, *record);
   }

@@ -27,7 +27,7 @@ class PoolMeter {
   void add_section(const Physics& physics, const SectionRecord& record);
 
   std::vector<Spot> spots_;
-  double lowest_liquidus_ = never;
+  double lowest_liquidus_ = infinity;
   std::vector<double> reaches_;  // For each beam: ahead, behind, left, right, up and down.
 };
 

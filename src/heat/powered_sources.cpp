@@ -69,7 +69,7 @@ void PoweredSources::for_each_heated(Coil& coil, Visit&& visit) {
   for (const SectionKey key : domain_.store.directory.partition.share(coil.sections, domain_.comm.rank())) {
     SectionRecord* record = domain_.find_awake(key);
     if (!record) continue;
-    std::array<std::uint8_t, section_voxels> heated;
+    Mask heated;
     const auto [covered, is_new] = coil.covered.try_emplace(key);
     if (is_new) {
       coil.footprint.rasterize(box_of(key), heated);

@@ -14,13 +14,14 @@ std::size_t layer_bytes(const Layers& layers) {
 /// A section that has only been painted has no account, and is in no index.
 bool has_account(const SectionRecord& record) { return record.debt || record.packed || record.awake_faces != 0; }
 
-}  // namespace
-
+/// The memory of a sleeping section.
 std::size_t bytes_of(const SectionRecord& record) {
   return sizeof record + (record.layers ? layer_bytes(*record.layers) : layer_bytes(*record.packed)) +
          (record.debt ? sizeof(Debt) + record.debt->heap_bytes() : 0) +
          (record.peaks ? record.peaks->temperature.heap_bytes() + record.peaks->time.heap_bytes() : 0);
 }
+
+}  // namespace
 
 void spread(const Physics& physics, const Layer<Code>& material, double joules, Field& owed) {
   material.map(owed, [&](Code code) { return physics.capacity(code); });

@@ -62,7 +62,4 @@ class Sleepers {
 /// Shares joules among a section's voxels in proportion to their capacities.
 void spread(const Physics& physics, const Layer<Code>& material, double joules, Field& owed);
 
-/// The memory of a sleeping section.
-[[nodiscard]] std::size_t bytes_of(const SectionRecord& record);
-
 }  // namespace voxheat

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <limits>
 #include <string>
 
@@ -23,7 +22,10 @@ struct SourceAccount {
     auto all = joules;
     comm.sum_each(all);
     const double energy = all[given].value();
-    return {name, energy, std::max(all[offered].value() - energy, 0.0), std::numeric_limits<double>::quiet_NaN()};
+    const double missed = all[offered].value() - energy;
+    // Rounding can make a source give a hair more than it offers. A cooler offers less than 0.
+    const bool is_rounding = (missed < 0) != (all[offered].value() < 0);
+    return {name, energy, is_rounding ? 0 : missed, std::numeric_limits<double>::quiet_NaN()};
   }
 };
 

@@ -55,7 +55,8 @@ class Relaxation {
   }
 
   /// Returns whether the temperatures moved by more than links in single precision can tell.
-  bool pass(const Goal& goal, double damping) {
+  bool pass(Goal goal, double damping) {
+    goal.follows_last = true;
     equations_.solve(goal);
     std::array<double, 2> pace_and_hottest{};
     for (SectionRecord* record : domain_.awake.records()) {
@@ -73,7 +74,7 @@ class Relaxation {
   Domain& domain_;
   Equations& equations_;
   Borders& borders_;
-  double goal_ = never;
+  double goal_ = infinity;
 };
 
 /// One section's watts. `gross` adds up the sizes of all flows, since those in and out may cancel at a single face.

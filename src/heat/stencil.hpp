@@ -21,8 +21,8 @@ struct BoundaryTally {
   std::int32_t boundary = 0;            ///< Its place in the case.
   std::array<std::int32_t, 3> faces{};  ///< Across each axis.
   double inflow = 0;                    ///< W
-  double coldest = never;
-  double hottest = -never;
+  double coldest = infinity;
+  double hottest = -infinity;
 };
 
 /// A section in its surroundings, at their present temperatures.

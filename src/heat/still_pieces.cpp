@@ -10,10 +10,10 @@ namespace {
 
 /// Of a part or a piece. An anchor is a temperature that a boundary or resilience pulls it toward.
 struct Facts {
-  double lowest_anchor = never;
-  double highest_anchor = -never;
-  double coldest = never;
-  double hottest = -never;
+  double lowest_anchor = infinity;
+  double highest_anchor = -infinity;
+  double coldest = infinity;
+  double hottest = -infinity;
   double capacity = 0;
   double heat = 0;
   std::int64_t fed = 0;
@@ -31,7 +31,7 @@ struct Facts {
     heat += other.heat;
     fed |= other.fed;
   }
-  [[nodiscard]] bool floats() const { return lowest_anchor == never; }
+  [[nodiscard]] bool floats() const { return lowest_anchor == infinity; }
   /// Only the mean depends on the order of the parts.
   [[nodiscard]] bool needs_mean() const { return floats() && coldest != hottest; }
   [[nodiscard]] std::optional<double> still_temperature() const {
@@ -44,7 +44,8 @@ struct Facts {
   const Point at = grid.center(voxel);
   throw InputError(
       fmt::format("there is no steady state: heat is fed into the piece of solid at [{:.6g}, {:.6g}, {:.6g}], "
-                  "which has no way to lose it; let it touch a boundary with a temperature",
+                  "which has no way to lose it; let it touch a boundary with a temperature, and start "
+                  "it where its conductivity is above 0",
                   at[0], at[1], at[2]));
 }
 
@@ -66,7 +67,7 @@ void learn_of_section(const Physics& physics, const SectionRecord& record, const
   const auto learn = [&](int voxel, double weight) {
     Facts& part = facts[parts[voxel]];
     const double temperature = section.temperature[voxel];
-    part.add({never, -never, temperature, temperature, weight, weight * temperature});
+    part.add({infinity, -infinity, temperature, temperature, weight, weight * temperature});
     if (resilient && section.resilience[voxel] > 0) part.anchor(section.default_temperature[voxel]);
   };
   if (parts.is_all(0) && section.temperature.is_uniform() && !resilient && !activity.powered) {

@@ -1,6 +1,16 @@
 #include "heat/store.hpp"
 
 namespace voxheat {
+namespace {
+
+/// Orders keys as an image stores its pixels, which makes them quick to paint.
+void sort_by_page(std::vector<SectionKey>& keys) {
+  std::ranges::sort(keys, {}, [](SectionKey key) {
+    return std::tuple(bits(key) & morton::x_bits << 2, bits(key) & morton::x_bits << 1, bits(key));
+  });
+}
+
+}  // namespace
 
 SectionStore::SectionStore(const Comm& comm, const Physics& physics)
     : directory{{}, Partition({}, comm.size())}, comm_(comm), physics_(physics) {}
@@ -19,16 +29,16 @@ const Section& SectionStore::section(SectionKey key, Section& scratch) const {
 
 std::vector<SectionKey> SectionStore::with_solid(std::span<const SectionKey> keys) const {
   std::vector<SectionKey> mine;
-  std::ranges::copy_if(directory.partition.share(keys, comm_.rank()), std::back_inserter(mine), [&](SectionKey key) {
-    const SectionRecord* record = find(key);
-    return record ? has_solid(record->material(), physics_.legend) : physics_.scene.has_solid(key);
+  comm_.together([&] {
+    for (const SectionKey key : directory.partition.share(keys, comm_.rank())) {
+      const SectionRecord* record = find(key);
+      if (record ? has_solid(record->material(), physics_.legend) : physics_.scene.has_solid(key)) mine.push_back(key);
+    }
   });
   return gather_keys(comm_, mine);
 }
 
-void SectionStore::add_to_census(const Census& mine) {
-  for (const Census::Entry& entry : comm_.all_gather(mine.entries())) unstored.add(entry);
-}
+void SectionStore::add_to_census(const Census& mine) { unstored.add(comm_.all_gather(mine.entries())); }
 
 // Where nothing sleeps, every solid section is stored from the start, and the census stays empty.
 void SectionStore::take_census() {
@@ -74,14 +84,17 @@ RemoteSheets SectionStore::fetch_sheets(std::span<const SectionKey> keys, const 
       if (next && !owns(*next)) ByteWriter{requests[owner(*next)]}(key, face);
     }
   }
+  const auto asked = comm_.deliver(std::move(requests));
   Parcels replies;
-  for (const auto& [rank, bytes] : comm_.deliver(std::move(requests))) {
-    for (ByteReader read(bytes); !read.done();) {
-      const auto key = read.take<SectionKey>();
-      const int face = read.take<int>();
-      ByteWriter{replies[rank]}(face_label(key, face), sheet_beyond(key, face, disguise));
+  comm_.together([&] {
+    for (const auto& [rank, bytes] : asked) {
+      for (ByteReader read(bytes); !read.done();) {
+        const auto key = read.take<SectionKey>();
+        const int face = read.take<int>();
+        ByteWriter{replies[rank]}(face_label(key, face), sheet_beyond(key, face, disguise));
+      }
     }
-  }
+  });
   for (const auto& [rank, bytes] : comm_.deliver(std::move(replies))) {
     for (ByteReader read(bytes); !read.done();) read(sheets[read.take<std::uint64_t>()]);
   }
@@ -124,12 +137,6 @@ std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const Section
   }
   sort_unique(all);
   return all;
-}
-
-void sort_by_page(std::vector<SectionKey>& keys) {
-  std::ranges::sort(keys, {}, [](SectionKey key) {
-    return std::tuple(bits(key) & morton::x_bits << 2, bits(key) & morton::x_bits << 1, bits(key));
-  });
 }
 
 }  // namespace voxheat

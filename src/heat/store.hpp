@@ -15,7 +15,8 @@ namespace voxheat {
 /// The sheets that some of this rank's sections need from other ranks, by the `face_label` of the one that asks.
 using RemoteSheets = std::map<std::uint64_t, Sheet>;
 
-/// The sections that this rank holds, and the scene for those that nobody holds.
+/// The sections that this rank holds, and the scene for those that nobody holds. Painting may read an image, which can
+/// fail on one rank alone, so `section` and `surroundings` belong inside `Comm::together`.
 class SectionStore {
  public:
   using Records = std::map<SectionKey, SectionRecord>;
@@ -71,8 +72,5 @@ class SectionStore {
 /// Those that are `wanted` among `keys` and their face neighbors inside the world, sorted.
 [[nodiscard]] std::vector<SectionKey> with_neighbors(const Grid& grid, std::span<const SectionKey> keys,
                                                      const std::function<bool(SectionKey)>& wanted);
-
-/// Orders keys as an image stores its pixels, which makes them quick to paint.
-void sort_by_page(std::vector<SectionKey>& keys);
 
 }  // namespace voxheat

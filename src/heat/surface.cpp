@@ -31,12 +31,12 @@ Ambient ambient_of(const Boundary& boundary, double start, double end) {
   Ambient ambient{0, 0, boundary.h.value_or(0), boundary.emissivity.value_or(0)};
   if (boundary.flux) ambient.flux = end > start ? boundary.flux->mean(start, end) : boundary.flux->at(end);
   if (boundary.temperature) ambient.temperature = boundary.temperature->at(end);
-  if (boundary.temperature && !boundary.h && !boundary.emissivity) ambient.h = never;
+  if (boundary.temperature && !boundary.h && !boundary.emissivity) ambient.h = infinity;
   return ambient;
 }
 
 Surface solve_surface(const Ambient& ambient, double contact, double area, double temperature) {
-  if (ambient.h == never) {
+  if (ambient.h == infinity) {
     return {ambient.temperature, contact * area * (ambient.temperature - temperature), contact * area, 1};
   }
   if (ambient.emissivity == 0) return solve_tangent(ambient, contact, area, temperature, temperature);

@@ -69,7 +69,7 @@ bool is_straight(const Physics& physics, const SectionRecord& record, const Laye
   const auto largest_of = [](std::span<const double> values, auto&& term) {
     if (values.size() == section_voxels) return max_of([&](int voxel) { return term(values[voxel]); });
     return std::transform_reduce(
-        values.begin(), values.end(), -never, [](double a, double b) { return std::max(a, b); }, term);
+        values.begin(), values.end(), -infinity, [](double a, double b) { return std::max(a, b); }, term);
   };
   const auto size = [](double value) { return std::abs(value); };
   const double reach = std::max(largest_of(iterate.values(), size), largest_of(change, size));

@@ -5,7 +5,9 @@
 
 namespace voxheat {
 
-inline constexpr double never = std::numeric_limits<double>::infinity();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+/// A time that does not come.
+inline constexpr double never = infinity;
 
 /// One step, in seconds. `dt` is not `end - start`, whose last bits would differ from step to step.
 struct Tick {
@@ -13,6 +15,11 @@ struct Tick {
   double end = 0;
   double dt = 0;
   double slack = 0;  ///< A time this near to a start counts as that start.
+
+  /// Late in a long run, the rounding of the time outgrows a billionth of the step.
+  [[nodiscard]] static double slack_at(double time, double whole_step) {
+    return std::max(1e-9 * whole_step, 0x1p-50 * time);
+  }
 
   [[nodiscard]] bool starts_at_or_after(double time) const { return start >= time - slack; }
   /// The part of the step between two times; its `dt` is 0 if there is none.

@@ -56,7 +56,7 @@ class Clock {
 
  private:
   [[nodiscard]] double grid(std::int64_t step) const { return static_cast<double>(step) * time_.step; }
-  [[nodiscard]] double slack() const { return std::max(1e-9 * time_.step, 0x1p-50 * now_); }
+  [[nodiscard]] double slack() const { return Tick::slack_at(now_, time_.step); }
 
   Time time_;
   std::int64_t steps_ = 0;

@@ -79,7 +79,9 @@ double Simulation::temperature_at(const Point& point) {
   if (!std::isfinite(point[0] + point[1] + point[2]))
     throw InputError("a point is not finite; give three finite numbers");
   double temperature = 0;
-  Thermometer(domain.physics, {&point, 1}).read(domain, {&temperature, 1});
+  std::optional<Thermometer> thermometer;
+  domain.comm.together([&] { thermometer.emplace(domain.physics, std::span(&point, 1)); });
+  thermometer->read(domain, {&temperature, 1});
   return temperature;
 }
 

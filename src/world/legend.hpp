@@ -38,6 +38,7 @@ class Legend {
   [[nodiscard]] bool is_solid(Code code) const { return code >= first_material_; }
   [[nodiscard]] bool is_boundary(Code code) const { return code != void_code && code < first_material_; }
   [[nodiscard]] static int boundary_index(Code code) { return code - 1; }
+  [[nodiscard]] static Code boundary_code(std::size_t index) { return static_cast<Code>(index + 1); }
   [[nodiscard]] int material_index(Code code) const { return code - first_material_; }
   [[nodiscard]] Code material_code(std::size_t index) const { return static_cast<Code>(first_material_ + index); }
 

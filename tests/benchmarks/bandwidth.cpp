@@ -64,9 +64,7 @@ void measure() {
   for (Field<double>& field : v) field.resize(count);
   for (int slot = 0; slot < count; ++slot) {
     world.write(keys[slot], store.rows[slot]);
-    // Planes that repeat would not be read at all.
-    for (int index = 0; index < section_voxels; ++index) store.rows[slot].own[index] += index;
-    // Planes that repeat would not be read at all.
+    // Planes that repeat would not be read at all. This varies the inverse too, which the links' planes go by.
     for (int index = 0; index < section_voxels; ++index) store.rows[slot].own[index] += index;
     algebra.multigrid().refresh(slot);
     smoother.refresh(slot);

@@ -156,6 +156,27 @@ TEST(Library, AnImageLostUnderABodyStopsEveryRank) {
   EXPECT_EQ(error_of<InputError>([&] { simulation.step(); }), "the image is gone");
 }
 
+TEST(Library, AnImageLostInAnEditStopsEveryRank) {
+  const auto image = std::make_shared<FrailImage>();
+  Simulation simulation(block_world({48, 16, 16}), MPI_COMM_WORLD);
+  image->lost = true;
+  EXPECT_EQ(error_of<InputError>([&] {
+              simulation.edit({.form = Image{image, {{0, 0, "stone"}}}});
+            }),
+            "the image is gone");
+}
+
+TEST(Library, PowerThatFindsNoSolidIsMissedWithItsSign) {
+  Case description = block_world({16, 16, 16});
+  description.time = {0.5, 2};
+  description.regions = {filled(Box{{0, 0, 0}, {4, 4, 4}}, "void")};
+  description.sources = {{"cooler", Heater{Box{{0, 0, 0}, {2, 2, 2}}, -3}},
+                         {"outside", Block{.at = {-5, 0, 0}, .temperature = 300, .power = 7}}};
+  std::map<std::string, double> missed;
+  for (const SourceSummary& source : run(description).sources) missed[source.name] = source.missed;
+  EXPECT_EQ(missed, (std::map<std::string, double>{{"cooler", -6}, {"outside", 14}}));
+}
+
 TEST(Library, ADepositMovesTheBoundaryAndBooksItsHeat) {
   Case description = block_world({40, 8, 8});
   description.materials[0].melting = Melting{1e6, 350, 360};
