@@ -203,6 +203,18 @@ double absorbed(const Beam& beam, const PathSegment& segment) {
 
 BeamSweep::BeamSweep(const Beam& beam, const Grid& grid) : beam_(&beam), grid_(grid) {}
 
+double BeamSweep::spot_sections() const {
+  const auto sections_in = [&](const Box& reach) {
+    double count = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      count *= std::ceil(std::min<double>(reach.max[axis] - reach.min[axis], grid_.size[axis]) / section_edge);
+    }
+    return count;
+  };
+  return std::max(sections_in(gaussian_reach(in_voxels(grid_, beam_->sigma))),
+                  beam_->deposit ? sections_in(bead_reach(grid_, *beam_->deposit)) : 0);
+}
+
 void BeamSweep::aim(double start, double end) {
   path_.clear();
   heated_.clear();

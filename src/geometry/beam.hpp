@@ -18,6 +18,9 @@ class BeamSweep {
   /// `beam` must outlive it. Until the first `aim`, the beam is off.
   BeamSweep(const Beam& beam, const Grid& grid);
 
+  /// About how many sections the spot or the bead covers at one instant, in the midst of the world.
+  [[nodiscard]] double spot_sections() const;
+
   /// Chooses the interval, in seconds. It is empty unless `end > start`.
   void aim(double start, double end);
 

@@ -9,11 +9,11 @@ namespace voxheat {
 PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& description)
     : domain_(domain), editor_(editor) {
   const Physics& physics = domain.physics;
+  const double most_listed = std::max(SectionStore::most_sifted, domain.capacity.most_sections());
   for (const Source& source : description.sources) {
     if (const auto* heater = std::get_if<Heater>(&source.kind)) {
       const Footprint footprint(heater->shape, physics.grid, source.where);
-      const Found sections =
-          find_sections(footprint, std::max(SectionStore::most_sifted, domain.capacity.most_sections()));
+      const Found sections = find_sections(footprint, most_listed);
       if (sections) entries_.push_back({&source, Coil{footprint, *sections}});
       if (!sections ||
           static_cast<double>(solid_sections(*entries_.back().coil).size()) > domain.capacity.most_sections()) {
@@ -22,6 +22,12 @@ PoweredSources::PoweredSources(Domain& domain, Editor& editor, const Case& descr
       }
     } else if (const auto* beam = std::get_if<Beam>(&source.kind)) {
       Entry& entry = entries_.emplace_back(Entry{&source, std::nullopt, BeamSweep(*beam, physics.grid)});
+      if (const double sections = entry.sweep->spot_sections(); sections > most_listed) {
+        throw InputError(source.where,
+                         fmt::format("beam \"{}\" covers {:.2g} sections of 16^3 voxels at once, which do not "
+                                     "fit; give the sizes of its spot and bead in meters",
+                                     source.name, sections));
+      }
       if (!beam->deposit) continue;
       entry.bead = physics.legend.paint(physics.legend.code(beam->deposit->material, source.where));
       entry.bead->temperature = beam->deposit->temperature.value_or(entry.bead->temperature);

@@ -1,6 +1,8 @@
 // Cases that are right.
 #include "voxheat/case_file.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "input/refusal.hpp"
@@ -254,8 +256,8 @@ TEST_F(Cases, SpellingOutADefaultLeavesTheFingerprintAlone) {
       {"air.hall.temperature", "20", "25"},
       {"output.arrays", "['temperature', 'material', 'heat_flux', 'awake', 'rank']", "['peak_time']"}};
   for (const auto& [key, usual, other] : defaults_and_others) {
-    EXPECT_EQ(fingerprint({key + '=' + usual}), original) << key;
-    EXPECT_NE(fingerprint({key + '=' + other}), original) << key;
+    EXPECT_EQ(fingerprint({fmt::format("{}={}", key, usual)}), original) << key;
+    EXPECT_NE(fingerprint({fmt::format("{}={}", key, other)}), original) << key;
   }
   EXPECT_EQ(fingerprint({"time.steady=false"}), original);
 }

@@ -177,6 +177,12 @@ TEST(Library, PowerThatFindsNoSolidIsMissedWithItsSign) {
   EXPECT_EQ(missed, (std::map<std::string, double>{{"cooler", -6}, {"outside", 14}}));
 }
 
+TEST(Library, ABeamAsWideAsAHugeWorldIsRefusedAtOnce) {
+  Case description = block_world({1 << 20, 1 << 20, 1 << 10});
+  description.sources = {{"laser", Beam{{{0, 5, {4, 4, 6}, {36, 4, 6}, 1}}, {5e4, 5e4, 5e4}, 1}}};
+  EXPECT_THAT(error_of<InputError>([&] { run(description); }), HasSubstr("beam \"laser\" covers 9e+10 sections"));
+}
+
 TEST(Library, ADepositMovesTheBoundaryAndBooksItsHeat) {
   Case description = block_world({40, 8, 8});
   description.materials[0].melting = Melting{1e6, 350, 360};

@@ -110,6 +110,7 @@ void check_smoother(const Sample<Real>& sample, bool has_coarser, unsigned faces
     }
     kernels.of<Real>().descend(visit, sample.b.data(), 4);
     std::vector<double> of_singles;
+    of_singles.reserve(singles.size());
     for (Single& single : singles) of_singles.push_back(std::exchange(single.value, sample.x[single.voxel]));
     visit.faces = &up;
     visit.coarse = has_coarser ? &correction : nullptr;
