@@ -141,7 +141,7 @@ class Layer {
   }
 
   bool take_palette(std::span<const T, Size> values) {
-    std::array<T, largest_palette + 1> palette;
+    std::array<T, largest_palette + 1> palette{};
     std::array<std::uint8_t, Size> places;
     std::array<std::int16_t, 1024> buckets;  // An open hash table of places in the palette.
     buckets.fill(-1);
